@@ -1,0 +1,3 @@
+import streamlit as st
+
+app = st.App("ui/shell.py")

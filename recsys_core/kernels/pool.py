@@ -1,0 +1,86 @@
+"""Compile kernels, and run them over a shared pool of threads.
+
+numba's own `parallel=True` can abort the process when two threads enter it, as a server's do.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
+from threadpoolctl import ThreadpoolController
+
+from recsys_core.arrays import Ints
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+SMALL_JOB = 4096  # cells; below this, handing over to a thread costs more than it saves
+# Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
+FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="recsys-kernel")
+_blas = ThreadpoolController().select(user_api="blas")
+_inside = threading.local()
+_lock = threading.Lock()
+_running = 0
+_limit: Any = None
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, cache on disk, and run without the GIL."""
+    options = {"nogil": True, "cache": True, "fastmath": FAST_MATH, "error_model": "numpy"}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def over_rows(work: Callable[[int, int], object], indptr: Ints) -> None:
+    """Call `work(start, stop)` on runs of rows that hold about equally many cells."""
+    n_rows = len(indptr) - 1
+    load = indptr + 8 * np.arange(n_rows + 1)  # even an empty row costs something
+    if load[-1] < SMALL_JOB:
+        work(0, n_rows)
+        return
+    cuts = np.unique(np.searchsorted(load, np.linspace(0, load[-1], 4 * THREADS + 1)))
+    in_parallel(work, cuts.tolist())
+
+
+def over_range(work: Callable[[int, int], object], count: int, size: int) -> None:
+    """Call `work(start, stop)` on runs of `size` numbers below `count`."""
+    in_parallel(work, [*range(0, count, max(size, 1)), count])
+
+
+def in_parallel(work: Callable[[int, int], object], cuts: list[int]) -> None:
+    """Call `work` between each two cuts. Work that is already on the pool stays on its thread."""
+
+    def on_pool(start: int, stop: int) -> None:
+        _inside.pool = True
+        work(start, stop)
+
+    if len(cuts) <= 2 or getattr(_inside, "pool", False):
+        list(map(work, cuts[:-1], cuts[1:]))
+        return
+    with _serial_blas():
+        list(_pool.map(on_pool, cuts[:-1], cuts[1:]))
+
+
+@contextmanager
+def _serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread while any caller has work on the pool; its setting is global."""
+    global _running, _limit
+    with _lock:
+        if not _running:
+            _limit = _blas.limit(limits=1)
+        _running += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _running -= 1
+            if not _running:
+                _limit.restore_original_limits()
