@@ -4,3 +4,13 @@ from .errors import DataError as DataError
 from .errors import RecsysError as RecsysError
 from .errors import SettingsError as SettingsError
 from .reading.loading import load as load
+from .methods.mf import MF as MF
+from .methods.popular import Popular as Popular
+from .methods.profile import Profile as Profile
+from .methods.ridge import Ridge as Ridge
+from .methods.stated_tastes import learn_item_features as learn_item_features
+from .methods.svd import SVD as SVD
+from .recommender import Recommender as Recommender
+from .recommender import Rules as Rules
+from .recommender import train as train
+from .samples import sample as sample
