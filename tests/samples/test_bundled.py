@@ -83,8 +83,9 @@ def test_popularity_has_a_long_tail(club):
     [("dune", "foundation", "beach-read"), ("emma", "jane-eyre", "the-martian")],
 )
 def test_readers_have_tastes(read, book, kindred, distant):
-    has = pd.crosstab(
-        read["user"], read["item"].where(read["item"].isin([book, kindred, distant]), "")
+    # Shares of all ratings, since heavy readers have more of every book.
+    fans = read["user"].isin(read.loc[read["item"] == book, "user"])
+    lift = read["item"][fans].value_counts(normalize=True) / read["item"].value_counts(
+        normalize=True
     )
-    lift = has[has[book] > 0].mean() / has.mean()
     assert lift[kindred] > 2 > 1 > lift[distant]
