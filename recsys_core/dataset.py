@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from recsys_core.features import Features
 from recsys_core.histories import Histories
 from recsys_core.report import Report
 
@@ -51,6 +52,11 @@ class Dataset:
         """A rating from here up counts as a like. In implicit data every event does."""
         low, high = self.scale
         return 0.0 if self.implicit else low + LIKED_FROM * (high - low)
+
+    @cached_property
+    def features(self) -> Features:
+        """The catalogue's columns as numbers."""
+        return Features.of(self.items)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -72,6 +72,11 @@ class Histories:
         """Who has what: 1 in every cell, rated or not."""
         return with_values(self.cells, np.ones(self.cells.nnz, dtype=np.float32))
 
+    @cached_property
+    def holders(self) -> Sparse:
+        """`seen` turned round: items × people."""
+        return self.seen.T.tocsr()
+
     def take(self, rows: Ints) -> Histories:
         """These people, in this order. Row −1 stands for someone with no history."""
         lengths = np.where(rows < 0, 0, self.lengths[rows])

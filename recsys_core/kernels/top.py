@@ -1,21 +1,43 @@
 """Pick the best few of each row of scores."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from recsys_core.arrays import Floats, Ints, Mask, Sparse
-from recsys_core.kernels.pool import kernel
+from recsys_core.kernels.pool import kernel, over_range
 
 STRIDE = 64  # scores checked against the bar at once
+BLOCK_SCORES = 1_000_000  # per thread; the block stays in the processor's cache
+MIN_BLOCK_ROWS = 16
 
 
-def best_unseen(scores: Floats, seen: Sparse, allowed: Mask, n: int) -> tuple[Ints, Floats]:
+def best_in_blocks(
+    score_rows: Callable[[int, int], Floats], seen: Sparse, allowed: Mask, n: int
+) -> tuple[Ints, Floats]:
+    """`best_unseen` for every row of `seen`, scoring one run of rows at a time on each thread."""
+    n_rows, n_items = seen.shape
+    items, best = np.empty((n_rows, n), np.int32), np.empty((n_rows, n))
+
+    def work(start: int, stop: int) -> None:
+        scores = score_rows(start, stop)
+        items[start:stop], best[start:stop] = best_unseen(scores, seen, allowed, n, start)
+
+    over_range(work, n_rows, max(MIN_BLOCK_ROWS, BLOCK_SCORES // max(n_items, 1)))
+    return items, best
+
+
+def best_unseen(
+    scores: Floats, seen: Sparse, allowed: Mask, n: int, first_row: int = 0
+) -> tuple[Ints, Floats]:
     """Each row's n highest scores among allowed columns that `seen` does not store.
 
     Ties go to the lower column; short rows are padded with −1 and −inf. Overwrites `scores`.
     """
     items = np.full((len(scores), n), -1, dtype=np.int32)
     best = np.full((len(scores), n), -np.inf, dtype=scores.dtype)
-    _select(np.ascontiguousarray(scores), seen.indptr, seen.indices, allowed, items, best)
+    indptr = seen.indptr[first_row:]
+    _select(np.ascontiguousarray(scores), indptr, seen.indices, allowed, items, best)
     return items, best
 
 

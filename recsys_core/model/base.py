@@ -5,13 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from recsys_core.arrays import Floats, Ints, Mask
 from recsys_core.histories import Histories
-from recsys_core.kernels.top import best_unseen
+from recsys_core.kernels.top import best_in_blocks
 
 BLOCK_CELLS = 4_000_000  # scores held at once
 
@@ -39,6 +39,8 @@ class Model(ABC):
     """Fields hold only arrays, sparse arrays, numbers, text, None, tuples and dataclasses of
     these, so that any model can be stored without pickle.
     """
+
+    metric: ClassVar[str] = "cosine"  # how its item vectors are best compared
 
     known: Mask  # the items it has evidence for; no other is listed
     notes: tuple[str, ...] = ()  # what the fit chose or fell back to, in plain words
@@ -71,12 +73,12 @@ class Model(ABC):
 
     def top(self, histories: Histories, n: int, allowed: Mask) -> tuple[Ints, Floats]:
         """Each row's best n allowed items that it lacks, and their scores. Item −1 pads a list."""
-        items = np.empty((len(histories), n), dtype=np.int32)
-        scores = np.empty((len(histories), n))
-        for block in row_blocks(len(histories), histories.n_items):
-            some = histories.take(block)
-            items[block], scores[block] = best_unseen(self.score(some), some.cells, allowed, n)
-        return items, scores
+        return best_in_blocks(
+            lambda start, stop: self.score(histories.take(np.arange(start, stop))),
+            histories.cells,
+            allowed,
+            n,
+        )
 
     def item_vectors(self) -> Floats | None:
         """Items × factors or topics, for maps and for the Pearson, cosine and Euclidean metrics."""
@@ -89,7 +91,7 @@ class Model(ABC):
         return None
 
     def tastes(self, histories: Histories) -> Floats | None:
-        """Rows × the columns of `item_vectors`."""
+        """Rows × `taste_names`."""
         return None
 
     @property

@@ -1,0 +1,71 @@
+"""The people most likely to want one item."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from recsys_core.arrays import Floats, Ints, Sparse
+from recsys_core.dataset import Dataset
+from recsys_core.errors import DataError
+from recsys_core.histories import Histories
+from recsys_core.model import Model, Part
+from recsys_core.model.factors import FactorModel
+from recsys_core.recommender.explanation import reason
+from recsys_core.recommender.lookalikes import Lookalikes
+
+
+@dataclass(frozen=True, eq=False)
+class Interest:
+    """Everyone's score for one item, and a way to explain any one of them."""
+
+    scores: Floats
+    explain: Callable[[Histories], Part]
+
+    @classmethod
+    def by_model(cls, data: Dataset, model: Model, item: int) -> Interest:
+        everyone = np.arange(len(data.users))
+        scores = model.score_pairs(data.histories, everyone, np.full(len(everyone), item))
+        return cls(scores, lambda history: model.explain(history, item)[0])
+
+    @classmethod
+    def by_features(cls, model: Model, lookalikes: Lookalikes, features: Sparse) -> Interest:
+        """For an item that the model has no ratings of."""
+        data = lookalikes.data
+        if not features.count_nonzero():
+            raise DataError(
+                "Nobody has rated this item, and it shares no catalogue value (such as an author "
+                "or a genre) with any other, so there is nothing to go on."
+            )
+        if isinstance(model, FactorModel) and model.topics:
+            topics = features.toarray()[0, data.features.topic_columns]
+            vector = np.concatenate([np.ones(int(model.intercept)), topics])
+            return cls(
+                model.fallback + model.fold_in(data.histories) @ vector,
+                lambda history: Part(
+                    "score", model.fallback, model.fold_in(history)[0] * vector, model.taste_names
+                ),
+            )
+        resemblance = lookalikes.resemblance(features)
+        return cls(
+            lookalikes.terms(data.histories, resemblance).sum(axis=1),
+            lambda history: Part("score", 0.0, lookalikes.terms(history, resemblance).data),
+        )
+
+    def best(self, data: Dataset, n: int, owners: Ints, reasons: bool) -> pd.DataFrame:
+        order = np.argsort(-self.scores, kind="stable")
+        rows = order[~np.isin(order, owners)][:n]
+        frame = pd.DataFrame(
+            {
+                "user": data.users.index[rows],
+                "rank": np.arange(1, len(rows) + 1),
+                "score": self.scores[rows],
+            }
+        )
+        if reasons:
+            histories = (data.histories.take(row) for row in rows[:, None])
+            frame["reason"] = [reason(data, one, self.explain(one)) for one in histories]
+        return frame
