@@ -44,7 +44,7 @@ class Library:
         # Only first volumes are picked; the others are reached by reading on.
         self.weight = FAME_STEP ** books["fame"].to_numpy() * (sagas.cumcount().to_numpy() == 0)
         own = self.circle == np.arange(len(leanings))[:, None]
-        self.shelves = _stacked((own + 0.25 * (self.leanings @ self.genres.T) ** 4) * self.weight)
+        self.shelves = _stacked((own + 0.15 * (self.leanings @ self.genres.T) ** 4) * self.weight)
 
     def same_author(self, books: Ints, random: RandomState) -> Ints:
         """For each book, one by its author, drawn by fame."""
@@ -56,9 +56,9 @@ class Library:
 
 def simulate(library: Library, n_readers: int, n_ratings: int, random: RandomState) -> pd.DataFrame:
     """Exactly `n_ratings` rows of user (numbered from 0), item, rating and time, by user."""
-    kinship = (library.leanings @ library.leanings.T) ** 2
+    kinship = (library.leanings @ library.leanings.T) ** 3 + 1.5 * np.eye(len(library.leanings))
     home = library.circle[random.randint(len(library.ids), size=n_readers)]
-    tastes = random.gamma(0.06 + 1.6 * kinship[home])
+    tastes = random.gamma(0.06 + kinship[home])
     appetite = 0.12 + random.lognormal(-0.5, 0.9, n_readers)
 
     # Repeated picks and ratings past the last day fall away, so ask for more until enough remain.
@@ -90,7 +90,7 @@ def _pick(library: Library, tastes: Floats, counts: Ints, random: RandomState) -
     """Distinct (reader, first volume) pairs, in order: a circle by taste, then a book by fame."""
     n_books = len(library.ids)
     readers = np.repeat(np.arange(len(tastes)), counts)
-    circles = _draw(_stacked(tastes + 0.015 * tastes.sum(axis=1, keepdims=True)), readers, random)
+    circles = _draw(_stacked(tastes + 0.01 * tastes.sum(axis=1, keepdims=True)), readers, random)
     books = _draw(library.shelves, circles, random)
     loyal = random.uniform(size=len(books)) < AUTHOR_LOYALTY
     more = readers[loyal] * n_books + library.same_author(books[loyal], random)
@@ -136,7 +136,7 @@ def _read_on(
         # The order in which surplus rows go: whole sagas at random, each from its end.
         "spare": random.permutation(len(firsts))[saga] + volume / lengths[saga],
     }
-    return pd.DataFrame(read)[days <= LAST_DAY]
+    return pd.DataFrame(read).query(f"day <= {LAST_DAY}")
 
 
 def _unit_rows(table: Floats) -> Floats:
