@@ -1,0 +1,1 @@
+"""Plotly figures. Each takes plain tables and escapes the text in them."""
