@@ -14,3 +14,4 @@ from .recommender import Recommender as Recommender
 from .recommender import Rules as Rules
 from .recommender import train as train
 from .samples import sample as sample
+from .store import open_model as open_model

@@ -1,0 +1,94 @@
+"""A real server on loopback, and the few moves that every browser test makes."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from http.client import HTTPConnection
+
+CHROMIUM_ARGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
+TIMEOUT = 120  # seconds; a first run compiles the kernels
+
+
+class Server:
+    """`recsys app`, started from a folder of its own."""
+
+    def __init__(self, home, *options):
+        self.home, self.options = home, options
+        self.log = home / "server.log"
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        command = ["-m", "recsys_core.cli", "app", "--no-browser", "--port", str(self.port)]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, *command, *self.options],
+                cwd=self.home,
+                env={**os.environ, "RECSYS_HOME": str(self.home)},
+                stdout=log,
+                stderr=log,
+            )
+        deadline = time.monotonic() + TIMEOUT
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                if self.get("/_stcore/health").status == 200:
+                    return self
+            except OSError:
+                time.sleep(0.1)
+        self.__exit__()
+        raise RuntimeError(f"The server did not start:\n{self.log.read_text()}")
+
+    def __exit__(self, *raised):
+        self.process.kill()  # no chance to tidy up, as in a crash
+        self.process.wait()
+
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
+    def get(self, path, **headers):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse()
+
+
+def idle(page):
+    """Wait until the script has finished, no job is drawing, and that has held for a moment."""
+    page.evaluate("window.lastBusy = performance.now()")
+    page.wait_for_function(
+        """() => {
+            const app = document.querySelector('[data-testid=stApp]');
+            const busy = app?.dataset.testScriptState !== 'notRunning'
+                || !document.querySelector('h1')
+                || document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]');
+            if (busy) window.lastBusy = performance.now();
+            return performance.now() - window.lastBusy > 400;
+        }""",
+        timeout=TIMEOUT * 1000,
+    )
+    return page
+
+
+def visit(page, url):
+    page.goto(url)
+    return idle(page)
+
+
+def go_to(page, screen):
+    page.get_by_test_id("stSidebar").get_by_role("link", name=screen).click()
+    return idle(page)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+    return idle(page)

@@ -1,0 +1,119 @@
+"""What surrounds the Streamlit script: the Host check, the visitor's cookie and start-up work."""
+
+from __future__ import annotations
+
+import ipaddress
+import logging
+import threading
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ui import visitor
+
+LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
+COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow; each visit renews it
+SWEEP_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+def on_loopback() -> bool:
+    address = st.get_option("server.address") or ""
+    try:
+        return ipaddress.ip_address(address).is_loopback
+    except ValueError:
+        return address == "localhost"
+
+
+def only_local() -> bool:
+    """Whether no other computer can reach this server, directly or through a named proxy."""
+    return on_loopback() and not set(st.get_option("server.allowedHosts")) - set(LOOPBACK_NAMES)
+
+
+def allowed_hosts() -> list[str]:
+    """Refusing other names stops a web page from reaching a local server by DNS rebinding."""
+    named = list(st.get_option("server.allowedHosts"))
+    if on_loopback():
+        return [*LOOPBACK_NAMES, st.get_option("server.address"), *named]
+    return named or ["*"]
+
+
+def check_host(app: ASGIApp) -> ASGIApp:
+    return TrustedHostMiddleware(app, allowed_hosts(), www_redirect=False)
+
+
+def identify(app: ASGIApp) -> ASGIApp:
+    """Send the visitor's cookie with each page."""
+
+    async def with_cookie(scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if "text/html" in Request(scope).headers.get("accept", ""):
+                    headers.append("set-cookie", _cookie(Request(scope)))
+                    headers["cache-control"] = "no-store"  # a proxy must not hand it to another
+                    headers["referrer-policy"] = "no-referrer"  # addresses hold share tokens
+            await send(message)
+
+        await app(scope, receive, sending if scope["type"] == "http" else send)
+
+    return with_cookie
+
+
+def _cookie(request: Request) -> str:
+    secret = request.cookies.get(visitor.COOKIE, "")
+    response = Response()
+    response.set_cookie(
+        visitor.COOKIE,
+        secret if visitor.SECRET.fullmatch(secret) else visitor.new_secret(),
+        max_age=COOKIE_SECONDS,
+        httponly=True,
+        samesite="lax",
+        secure="https" in (request.url.scheme, request.headers.get("x-forwarded-proto")),
+    )
+    return response.headers["set-cookie"]
+
+
+MIDDLEWARE = [Middleware(check_host), Middleware(identify)]
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_keep_house, name="housekeeping", daemon=True).start()
+    yield
+
+
+def on_error(raised: Exception) -> bool:
+    from ui import show  # late, like those below, so that the port opens before numba loads
+
+    show.error(raised)
+    # An error in a callback leaves nothing else on the page to click.
+    st.button("Reload this screen", key=f"reload.{id(raised)}", icon=":material/refresh:")
+    return True
+
+
+def _keep_house() -> None:
+    from recsys_core.store import Uploads
+    from ui.warm_up import warm_up
+
+    for chore in (Uploads().sweep, warm_up):
+        _attempt(chore)
+    while True:
+        time.sleep(SWEEP_SECONDS)
+        _attempt(Uploads().sweep)
+
+
+def _attempt(chore: Callable[[], None]) -> None:
+    try:
+        chore()
+    except Exception:
+        log.exception("%s failed", chore.__name__)

@@ -1,0 +1,82 @@
+"""The sidebar: the screens, the open data set, the model in use, and Share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import streamlit as st
+
+from recsys_core.dataset import Dataset
+from recsys_core.methods import DEFAULT, METHODS
+from recsys_core.methods.base import Method
+from ui import address, cache, library, share, state, text, visitor
+from ui.workspace import Workspace
+
+
+def navigation(pages: Mapping[str, st.Page], logo: Path) -> None:
+    st.logo(str(logo.with_name("brand.svg")), icon_image=str(logo), size="large")
+    with st.sidebar, st.container(gap="xxsmall"):
+        for name, page in pages.items():
+            address.link(name, page.title, page.icon, width="stretch")
+
+
+def whereabouts(workspace: Workspace) -> None:
+    with st.sidebar:
+        with st.container(border=True, gap="xsmall"):
+            _data_set(workspace)
+        _model(workspace)
+        share.button()
+    if workspace.upload and workspace.can_edit and not visitor.has_cookie():
+        with st.sidebar.popover("Keep your access", icon=":material/key:", width="stretch"):
+            st.markdown("No cookie reached the server, so a refresh will lock you out.")
+            library.recovery_link(workspace.upload)
+
+
+def describe(method: Method) -> str:
+    settings = method.settings()
+    changed = (
+        f"{settings[name].label.lower()} {settings[name].choices.get(value, value)}"
+        for name, value in method.changed().items()
+    )
+    return " · ".join([method.label, *changed])
+
+
+def _data_set(workspace: Workspace) -> None:
+    data = workspace.data
+    st.markdown(f"**{text.markdown(workspace.name)}**")
+    cells = "interactions" if data.implicit else "ratings"
+    st.caption(
+        f"{data.n_ratings:,} {cells}  \n{len(data.users):,} readers · {len(data.items):,} books"
+    )
+    badges = {
+        ":orange-badge[:material/science: Simulated]": workspace.simulated,
+        ":green-badge[:material/lock: Private]": not workspace.is_sample and workspace.can_edit,
+        ":blue-badge[:material/visibility: Shared with you]": not workspace.can_edit,
+        ":gray-badge[Readers have pseudonyms]": workspace.pseudonymous,
+    }
+    if any(badges.values()):
+        st.markdown(" ".join(badge for badge, due in badges.items() if due))
+    if workspace.credit:
+        with st.popover("Source and terms", type="tertiary"):
+            st.text(workspace.credit)
+
+
+def _model(workspace: Workspace) -> None:
+    # A sample's shelf holds every visitor's experiments, so only an upload's is listed.
+    stored = [] if workspace.is_sample else workspace.models.methods()
+    offered = [*cache.call(_suited, workspace.source), *stored, state.method()]
+    by_name = {describe(method): method for method in offered}
+    st.session_state["sidebar.model"] = describe(state.method())
+    st.selectbox(
+        "Model",
+        by_name,
+        key="sidebar.model",
+        on_change=lambda: state.MODEL.set(by_name[st.session_state["sidebar.model"]]),
+        help="Every screen uses this model. Change its settings on the Train screen.",
+    )
+
+
+def _suited(data: Dataset) -> list[Method]:
+    methods = (DEFAULT, *(kind() for kind in METHODS.values()))
+    return [method for method in methods if not method.unsuited(data)]
