@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ipaddress
-import logging
 import threading
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
@@ -21,9 +19,6 @@ from ui import visitor
 
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow; each visit renews it
-SWEEP_SECONDS = 600
-
-log = logging.getLogger(__name__)
 
 
 def on_loopback() -> bool:
@@ -93,7 +88,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def on_error(raised: Exception) -> bool:
-    from ui import show  # late, like those below, so that the port opens before numba loads
+    from ui import show  # late, like the one below, so that the port opens before numba loads
 
     show.error(raised)
     # An error in a callback leaves nothing else on the page to click.
@@ -102,18 +97,6 @@ def on_error(raised: Exception) -> bool:
 
 
 def _keep_house() -> None:
-    from recsys_core.store import Uploads
-    from ui.warm_up import warm_up
+    from ui import housekeeping
 
-    for chore in (Uploads().sweep, warm_up):
-        _attempt(chore)
-    while True:
-        time.sleep(SWEEP_SECONDS)
-        _attempt(Uploads().sweep)
-
-
-def _attempt(chore: Callable[[], None]) -> None:
-    try:
-        chore()
-    except Exception:
-        log.exception("%s failed", chore.__name__)
+    housekeeping.run()
