@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+import streamlit as st
+
 import recsys_core as rc
 from recsys_core.errors import SettingsError
 from recsys_core.methods.base import Method
@@ -37,6 +39,8 @@ def recommender(method: Method | None = None) -> Recommender:
     if found is None:
         model = held.get(_model_key(open_now, method)) or open_now.models.get(method)
         found = Recommender(open_now.data, method, model or _train(open_now, method))
+        if open_now.upload and not open_now.models.has(method):
+            st.toast("The server's storage is full, so this model will not outlast a restart.")
         held.put(_model_key(open_now, method), found.model)
         held.put(key, found)
     return found
@@ -63,7 +67,9 @@ def fitted(workspace: Workspace, method: Method, progress: Progress) -> Model:
 
 def _train(workspace: Workspace, method: Method) -> Model:
     if reason := call(method.unsuited, workspace.source):
-        raise SettingsError(reason)
+        raise SettingsError(
+            f"{method.label} cannot run on this data. {reason} Or choose another model."
+        )
     work = partial(fitted, workspace, method)
     needed = call(method.memory, workspace.source)
     return jobs.run(("model", method), work, f"Training {method.label}", needed)

@@ -22,7 +22,7 @@ RUNNING_EACH = 2  # fewer than RUNNING, so that one visitor never holds every pl
 ACTIVE = 24
 ACTIVE_EACH = 4
 MOST_STEPS = 4000
-LESS_MEMORY = "Choose fewer factors or a lighter method, or leave out rarely rated books."
+LESS_MEMORY = "Choose fewer factors or a lighter method, or leave out rarely rated items."
 
 log = logging.getLogger(__name__)
 

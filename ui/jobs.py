@@ -70,6 +70,7 @@ def run(
 def run_at(
     place: Hashable, new: Job[Result], work: Callable[[Progress], Result], draw: Draw | None = None
 ) -> Result:
+    """`run`, for work that belongs to no open data set."""
     job: Job[Result] | None = _at(place)
     if job is None or not job.stopped:
         try:
@@ -79,34 +80,35 @@ def run_at(
             st.stop()
     if job.state == "running" and job.seconds < PATIENCE:
         job.over.wait(PATIENCE - job.seconds)
-    if job.state == "done":
-        return job.result
-    watch(job, draw)
-    if job.state == "cancelled":
-        st.info(f"{text.markdown(job.label)} was cancelled.", icon=":material/cancel:")
-    if job.stopped and st.button("Try again", icon=":material/refresh:"):
-        queue.submit(place, new, work)
-        st.rerun()
-    if job.state == "done":  # since the check above
-        st.rerun()
-    st.stop()
+    if job.active:
+        _live(job, draw)
+        st.stop()
+    if job.stopped:
+        watch(job)
+        if job.state == "cancelled":
+            st.info(f"{text.markdown(job.label)} was cancelled.", icon=":material/cancel:")
+        if st.button("Try again", icon=":material/refresh:"):
+            queue.submit(place, new, work)
+            st.rerun()
+        st.stop()
+    return job.result
 
 
 def watch(job: Job[Any], draw: Draw | None = None) -> None:
     """Draw an active job until it ends, then rerun the page. Say why a failed one failed."""
-
-    @st.fragment(run_every=REDRAW)
-    def live() -> None:
-        if not job.active:
-            st.rerun()
-        _progress(job)
-        if draw:
-            draw(job)
-
     if job.active:
-        live()
+        _live(job, draw)
     elif job.state == "failed":
         show.problem(job.error)
+
+
+@st.fragment(run_every=REDRAW)
+def _live(job: Job[Any], draw: Draw | None) -> None:
+    if not job.active:
+        st.rerun()
+    _progress(job)
+    if draw:
+        draw(job)
 
 
 def _at(place: Hashable) -> Job[Any] | None:
@@ -133,4 +135,4 @@ def _wait_for_own_jobs(refusal: TooManyJobs) -> None:
     st.info(str(refusal), icon=":material/hourglass_top:")
     for _, job in queue.active():
         if job.starter == visitor.current():
-            watch(job)
+            _live(job, None)

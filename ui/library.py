@@ -85,7 +85,13 @@ def _manage(upload_id: str) -> None:
         help="The old link stops working, and other browsers that used it lose their access.",
     )
 
-    st.divider()
+    st.divider(gap="xsmall")
+    if models := store.models(upload).methods():
+        st.button(
+            f"Delete its trained models ({len(models)})",
+            on_click=store.models(upload).clear,
+            help="This frees their room. A model is trained again when it is next needed.",
+        )
     sure = st.checkbox("Delete this data set for good, with its models and share links")
     if st.button("Delete", icon=":material/delete:", type="primary", disabled=not sure):
         store.delete(upload.id)

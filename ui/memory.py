@@ -6,20 +6,19 @@ import sys
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Set
-from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 import psutil
-from scipy.sparse import issparse
 
 from recsys_core import limits
 
 Value = TypeVar("Value")
 
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+OPENED_PACKAGES = ("recsys_core.", "ui.", "scipy.sparse.")  # whose objects may hold arrays
 MOST_ENTRIES = 2000
 _ABSENT = object()
 
@@ -57,7 +56,7 @@ def blocks(value: object) -> dict[int, int]:
             unseen += part.values()
         elif isinstance(part, list | tuple | Set):
             unseen += part
-        elif (is_dataclass(part) or issparse(part)) and not isinstance(part, type):
+        elif type(part).__module__.startswith(OPENED_PACKAGES):
             unseen += getattr(part, "__dict__", {}).values()
         elif hasattr(part, "to_plotly_json"):
             sizes[id(part)] += len(part.to_json())
@@ -103,6 +102,13 @@ class Cache:
                 value = make()
                 self.put(key, value)
             return value
+
+    def measure_again(self) -> None:
+        """Data sets and models grow as they work out and keep what they are asked for."""
+        with self._lock:
+            for key, value in self.items():
+                if key in self._entries:
+                    self.put(key, value)
 
     def drop(self, key: Hashable) -> None:
         with self._lock:

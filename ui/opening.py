@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import streamlit as st
 
 from recsys_core.errors import RecsysError
@@ -14,6 +16,8 @@ from ui import address, jobs, library, memory, show, state, text, visitor, works
 def open_address() -> workspace.Workspace:
     """The data set that the address names. If there is none, say why and stop the script."""
     try:
+        if any(map(_garbled, st.query_params)):
+            raise workspace.DeadLink("This link was garbled or cut short when it was copied.")
         if address.RECOVER in st.query_params:
             _recover(st.query_params[address.RECOVER])
         key = st.query_params.get(workspace.DATA, "")
@@ -26,6 +30,12 @@ def open_address() -> workspace.Workspace:
         _way_out()
         library.my_data_sets()
         st.stop()
+
+
+def _garbled(name: str) -> bool:
+    """Ignoring a name such as `sha` or `amp;model` would show other data or another model."""
+    cut_short = not st.query_params[name] and any(n.startswith(name) for n in address.CARRIED)
+    return cut_short or bool(re.search(r"[=&;?%]", name))
 
 
 def _recover(token: str) -> None:

@@ -62,7 +62,7 @@ def _owners_links(open_now: Workspace, upload: Upload) -> None:
                 _show_link(_for_viewer(open_now, upload, share))
             else:
                 st.caption("This link no longer opens, because the data has changed since.")
-    real_ids = st.checkbox("Show real reader ids instead of pseudonyms")
+    real_ids = st.checkbox("Show real user ids instead of pseudonyms")
     ratings_download = st.checkbox("Let viewers download the ratings")
     if st.button("Create link", icon=":material/add_link:", type="primary"):
         Uploads().share(upload, real_ids=real_ids, ratings_download=ratings_download)
@@ -84,7 +84,7 @@ def _for_viewer(open_now: Workspace, upload: Upload, share: Share) -> Query:
 
 def _terms(share: Share) -> str:
     made = time.strftime("%d %b %Y, %H:%M UTC", time.gmtime(share.created))
-    ids = "real reader ids" if share.real_ids else "pseudonyms"
+    ids = "real user ids" if share.real_ids else "pseudonyms"
     ratings = "ratings can be downloaded" if share.ratings_download else "no ratings download"
     return f"Made {made} · {ids} · {ratings}"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 import pandas as pd
 import streamlit as st
@@ -15,7 +15,7 @@ from ui import text
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-Contents: TypeAlias = pd.DataFrame | bytes | str
+Contents: TypeAlias = pd.DataFrame | bytes | str | BinaryIO
 
 UNEXPECTED = "Something went wrong on the server. The details are in its log."
 CHART_TOOLS = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "select2d"]}
@@ -34,7 +34,7 @@ def download(
 ) -> None:
     """A button whose file is made only when it is clicked. Tables are safe in a spreadsheet."""
 
-    def make() -> bytes | str:
+    def make() -> bytes | str | BinaryIO:
         made = contents() if callable(contents) else contents
         if not isinstance(made, pd.DataFrame):
             return made

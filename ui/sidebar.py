@@ -7,10 +7,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from recsys_core.dataset import Dataset
-from recsys_core.methods import DEFAULT, METHODS
-from recsys_core.methods.base import Method
-from ui import address, cache, library, share, state, text, visitor
+from recsys_core.methods import DEFAULT
+from ui import address, library, share, state, text, visitor
+from ui.widgets.settings import describe, suited_methods
+from ui.words import words
 from ui.workspace import Workspace
 
 
@@ -33,27 +33,18 @@ def whereabouts(workspace: Workspace) -> None:
             library.recovery_link(workspace.upload)
 
 
-def describe(method: Method) -> str:
-    settings = method.settings()
-    changed = (
-        f"{settings[name].label.lower()} {settings[name].choices.get(value, value)}"
-        for name, value in method.changed().items()
-    )
-    return " · ".join([method.label, *changed])
-
-
 def _data_set(workspace: Workspace) -> None:
-    data = workspace.data
+    data, word = workspace.data, words(workspace.data)
     st.markdown(f"**{text.markdown(workspace.name)}**")
-    cells = "interactions" if data.implicit else "ratings"
     st.caption(
-        f"{data.n_ratings:,} {cells}  \n{len(data.users):,} readers · {len(data.items):,} books"
+        f"{data.n_ratings:,} {word.ratings}  \n"
+        f"{len(data.users):,} {word.users} · {len(data.items):,} {word.items}"
     )
     badges = {
         ":orange-badge[:material/science: Simulated]": workspace.simulated,
         ":green-badge[:material/lock: Private]": not workspace.is_sample and workspace.can_edit,
         ":blue-badge[:material/visibility: Shared with you]": not workspace.can_edit,
-        ":gray-badge[Readers have pseudonyms]": workspace.pseudonymous,
+        f":gray-badge[{word.users.capitalize()} have pseudonyms]": workspace.pseudonymous,
     }
     if any(badges.values()):
         st.markdown(" ".join(badge for badge, due in badges.items() if due))
@@ -65,7 +56,8 @@ def _data_set(workspace: Workspace) -> None:
 def _model(workspace: Workspace) -> None:
     # A sample's shelf holds every visitor's experiments, so only an upload's is listed.
     stored = [] if workspace.is_sample else workspace.models.methods()
-    offered = [*cache.call(_suited, workspace.source), *stored, state.method()]
+    suited = [kind() for kind in suited_methods(workspace.source).values()]
+    offered = [DEFAULT, *suited, *stored, state.method()]
     by_name = {describe(method): method for method in offered}
     st.session_state["sidebar.model"] = describe(state.method())
     st.selectbox(
@@ -75,8 +67,3 @@ def _model(workspace: Workspace) -> None:
         on_change=lambda: state.MODEL.set(by_name[st.session_state["sidebar.model"]]),
         help="Every screen uses this model. Change its settings on the Train screen.",
     )
-
-
-def _suited(data: Dataset) -> list[Method]:
-    methods = (DEFAULT, *(kind() for kind in METHODS.values()))
-    return [method for method in methods if not method.unsuited(data)]

@@ -241,8 +241,8 @@ def _known(ids: pd.Index[str], noun: str, spelt: str) -> str:
 
 
 def _known_reader(spelt: str) -> str:
-    return _known(workspace.current().data.users.index, "reader", spelt)
+    return _known(workspace.current().data.users.index, "user", spelt)
 
 
 def _known_item(spelt: str) -> str:
-    return _known(workspace.current().data.items.index, "book", spelt)
+    return _known(workspace.current().data.items.index, "item", spelt)

@@ -59,7 +59,9 @@ class Workspace:
     def readers(self) -> pd.Index[str]:
         """Every user id. Pseudonyms are sorted, since the file's order may give the ids away."""
         ids = self.data.users.index
-        return ids.sort_values() if self.pseudonymous else ids
+        if not self.pseudonymous:
+            return ids
+        return memory.held.remember((self.key, "readers", len(ids)), ids.sort_values)
 
     @property
     def files(self) -> dict[str, Path]:

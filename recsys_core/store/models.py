@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -74,6 +75,9 @@ class ModelShelf:
             with suppress(DataError):
                 found += archive.read(path, method=Method)
         return found
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     def _path(self, method: Method) -> Path:
         settings = repr([(name, getattr(method, name)) for name in method.settings()])

@@ -203,7 +203,7 @@ class Uploads:
             "files": paths,
             "data_file": data_file,
             "fingerprint": data.fingerprint,
-            "summary": f"{data.n_ratings:,} {cells}, {len(data.users):,} readers",
+            "summary": f"{data.n_ratings:,} {cells}, {len(data.users):,} users",
         }
 
     def _check_room(self) -> None:
