@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from recsys_core.paths import APP_FOLDER
 from ui import server
 
 app = st.App(
-    APP_FOLDER / "ui" / "shell.py",
+    server.SCRIPT,
     middleware=server.MIDDLEWARE,
     lifespan=server.lifespan,
     on_script_error=server.on_error,

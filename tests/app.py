@@ -2,8 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from recsys_core.paths import APP_FOLDER
-from ui import address, visitor
+from ui import address, server, visitor
 from ui.job_queue import queue
 
 OWNER = "a" * 32  # browsers' secrets
@@ -12,7 +11,7 @@ TIMEOUT = 180
 
 
 def visit(screen, secret=OWNER, **query):
-    at = AppTest.from_file(str(APP_FOLDER / "ui" / "shell.py"), default_timeout=TIMEOUT)
+    at = AppTest.from_file(str(server.SCRIPT), default_timeout=TIMEOUT)
     at.session_state[visitor.COOKIE] = secret
     at.query_params.update(query)
     if screen != address.HOME:

@@ -22,6 +22,8 @@ from ui.workspace import Workspace
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+MODELS_IN_MEMORY = 12  # for each data set; the others are a moment away, on disk
+
 
 def call(
     function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -43,6 +45,9 @@ def recommender(method: Method | None = None) -> Recommender:
             st.toast("The server's storage is full, so this model will not outlast a restart.")
         held.put(_model_key(open_now, method), found.model)
         held.put(key, found)
+        held.drop(jobs.slot(open_now, ("model", method)))  # a finished job would pin its model
+        held.trim(key[:2], MODELS_IN_MEMORY)
+        held.trim(_model_key(open_now, method)[:2], MODELS_IN_MEMORY)
     return found
 
 
@@ -75,5 +80,5 @@ def _train(workspace: Workspace, method: Method) -> Model:
     return jobs.run(("model", method), work, f"Training {method.label}", needed)
 
 
-def _model_key(workspace: Workspace, method: Method) -> Hashable:
+def _model_key(workspace: Workspace, method: Method) -> tuple[Hashable, ...]:
     return workspace.key, "model", workspace.source.fingerprint, method

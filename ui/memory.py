@@ -7,6 +7,7 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Set
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -14,6 +15,7 @@ import numpy as np
 import psutil
 
 from recsys_core import limits
+from recsys_core.store.files import bytes_under
 
 Value = TypeVar("Value")
 
@@ -58,6 +60,8 @@ def blocks(value: object) -> dict[int, int]:
             unseen += part
         elif type(part).__module__.startswith(OPENED_PACKAGES):
             unseen += getattr(part, "__dict__", {}).values()
+        elif isinstance(part, TemporaryDirectory):  # an export, which goes when its job does
+            sizes[id(part)] += bytes_under(Path(part.name))
         elif hasattr(part, "to_plotly_json"):
             sizes[id(part)] += len(part.to_json())
     return sizes
@@ -102,6 +106,12 @@ class Cache:
                 value = make()
                 self.put(key, value)
             return value
+
+    def trim(self, prefix: tuple[Hashable, ...], keep: int) -> None:
+        """Of the keys that start so, keep only the most recently used."""
+        alike = [key for key, _ in self.items() if key[: len(prefix)] == prefix]
+        for key in alike[:-keep]:
+            self.drop(key)
 
     def measure_again(self) -> None:
         """Data sets and models grow as they work out and keep what they are asked for."""

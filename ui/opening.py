@@ -35,7 +35,7 @@ def open_address() -> workspace.Workspace:
 def _garbled(name: str) -> bool:
     """Ignoring a name such as `sha` or `amp;model` would show other data or another model."""
     cut_short = not st.query_params[name] and any(n.startswith(name) for n in address.CARRIED)
-    return cut_short or bool(re.search(r"[=&;?%]", name))
+    return cut_short or bool(re.match(r"amp;|\?|(data|share|model)=", name))
 
 
 def _recover(token: str) -> None:

@@ -14,9 +14,12 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from recsys_core.paths import APP_FOLDER
 from ui import visitor
 
+SCRIPT = (APP_FOLDER / "ui" / "shell.py").resolve()
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow; each visit renews it
 
@@ -78,7 +81,25 @@ def _cookie(request: Request) -> str:
     return response.headers["set-cookie"]
 
 
-MIDDLEWARE = [Middleware(check_host), Middleware(identify)]
+def hide_path(app: ASGIApp) -> ASGIApp:
+    """Streamlit tells every browser the script's whole path, which it has no use for."""
+    path = str(SCRIPT).encode()
+
+    async def without_path(scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if path in (message.get("bytes") or b""):
+                parsed = ForwardMsg.FromString(message["bytes"])
+                if parsed.HasField("new_session"):
+                    parsed.new_session.main_script_path = SCRIPT.name
+                    message = {**message, "bytes": parsed.SerializeToString()}
+            await send(message)
+
+        await app(scope, receive, sending)
+
+    return without_path
+
+
+MIDDLEWARE = [Middleware(check_host), Middleware(identify), Middleware(hide_path)]
 
 
 @asynccontextmanager

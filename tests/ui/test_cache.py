@@ -107,3 +107,12 @@ def test_visitors_who_ask_together_share_one_computation():
     with ThreadPoolExecutor(8) as visitors:
         list(visitors.map(ask, range(8)))
     assert len(made) == 1
+
+
+def test_trimming_keeps_the_latest_of_one_kind_and_all_others():
+    store = Cache(MB)
+    for key in [("shop", 1), ("other", 1), ("shop", 2), ("shop", 3)]:
+        store.put(key, None)
+    store.get(("shop", 1))
+    store.trim(("shop",), keep=2)
+    assert [key for key, _ in store.items()] == [("other", 1), ("shop", 3), ("shop", 1)]
