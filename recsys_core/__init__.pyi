@@ -3,6 +3,9 @@ from .errors import Cancelled as Cancelled
 from .errors import DataError as DataError
 from .errors import RecsysError as RecsysError
 from .errors import SettingsError as SettingsError
+from .evaluation.comparison import compare as compare
+from .evaluation.results import Comparison as Comparison
+from .evaluation.tuning import tune as tune
 from .reading.loading import load as load
 from .methods.mf import MF as MF
 from .methods.popular import Popular as Popular
@@ -15,3 +18,4 @@ from .recommender import Rules as Rules
 from .recommender import train as train
 from .samples import sample as sample
 from .store import open_model as open_model
+from .methods.base import Method as Method

@@ -49,7 +49,9 @@ class Amount:
 
     @property
     def names(self) -> list[str]:
-        return [self.column if self.quantiles is None else f"Higher {self.column}"]
+        if self.quantiles is None:
+            return [self.column]
+        return ["Recent" if self.column == "year" else f"Higher {self.column}"]
 
     @property
     def priority(self) -> int:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -28,3 +30,20 @@ def open_page():
         job.over.wait()
     for slot, _ in queue.all():
         memory.held.drop(slot)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_skips_in_ci((yield))
+
+
+def _fail_skips_in_ci(report):
+    """CI installs everything, so a skip there means that a check silently did not run."""
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[-1]}"
+    return report

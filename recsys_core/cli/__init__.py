@@ -13,6 +13,7 @@ COMMANDS = {
     "inspect": "show how a ratings file is read",
     "recommend": "list the best items for everyone, or the best people for an item",
     "similar": "list the items most like an item",
+    "stored": "list, recover or delete the dashboard's uploads",
 }
 
 
@@ -21,14 +22,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("recsys", description="Recommendations from a ratings file.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
-        if name in arguments[:1]:  # only the command that runs pays for its imports
-            module = import_module(f"{__name__}.{name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    args = parser.parse_args(arguments)
+        commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+    if not arguments or arguments[0] not in COMMANDS:
+        parser.parse_args(arguments[:1])  # prints the help or the mistake, and exits
+    # Only the command that runs pays for its imports.
+    command, module = commands.choices[arguments[0]], import_module(f"{__name__}.{arguments[0]}")
+    module.add_arguments(command)
     try:
-        args.run(args)
+        module.run(command.parse_intermixed_args(arguments[1:]))
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (RecsysError, OSError) as error:

@@ -3,8 +3,10 @@
 import argparse
 import sys
 import time
+from pathlib import Path
 
 from recsys_core import export
+from recsys_core.errors import SettingsError
 from recsys_core.progress import Progress, Step
 
 SECONDS_BETWEEN_LINES = 1.0
@@ -35,8 +37,15 @@ def add_output_argument(parser: argparse.ArgumentParser) -> None:
 
 def check_output(args: argparse.Namespace) -> None:
     """Refuse a bad name before the work, not after it."""
-    if args.output:
-        export.kind_of(args.output)
+    if not args.output:
+        return
+    export.kind_of(args.output)
+    output = Path(args.output).resolve()
+    if not output.parent.is_dir():
+        raise SettingsError(f"There is no folder {Path(args.output).parent} to write in.")
+    inputs = (getattr(args, name, None) for name in ("ratings", "items", "users", "only", "never"))
+    if any(given and Path(given).resolve() == output for given in inputs):
+        raise SettingsError(f"{args.output} is an input. Choose another name for the output.")
 
 
 def emit(batches: export.Batches, args: argparse.Namespace) -> None:

@@ -13,27 +13,32 @@ from recsys_core.store import Uploads
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION")
-    actions.add_parser("list", help="list every upload (the default)")
-    delete = actions.add_parser("delete", help="delete uploads, with their models and links")
-    delete.add_argument("ids", nargs="+", metavar="ID")
-    recover = actions.add_parser("recover", help="print an upload's recovery link, for its owner")
-    recover.add_argument("id", metavar="ID")
-    actions.add_parser("clear-sample-models", help="delete the models trained on the samples")
+    parser.add_argument(
+        "action",
+        nargs="?",
+        default="list",
+        choices=["list", "delete", "recover", "clear-sample-models"],
+        help="list every upload (the default); delete uploads with their models and links; print "
+        "an upload's recovery link, for its owner; or delete the models trained on the samples",
+    )
+    parser.add_argument("ids", nargs="*", metavar="ID", help="the uploads to delete or recover")
 
 
 def run(args: argparse.Namespace) -> None:
     store = Uploads()
+    if bool(args.ids) != (args.action in ("delete", "recover")):
+        raise DataError(f"{args.action} takes {'no' if args.ids else 'the'} id of an upload.")
     if args.action == "delete":
         for upload_id in args.ids:
             store.delete(upload_id)
             print(f"Deleted {upload_id}.")
     elif args.action == "recover":
-        upload = store.get(args.id)
-        if upload is None:
-            raise DataError(f"No stored data set has the id {args.id!r}.")
-        print("Add this to the server's address:", file=sys.stderr)
-        print(f"/?recover={upload.recovery}")
+        for upload_id in args.ids:
+            upload = store.get(upload_id)
+            if upload is None:
+                raise DataError(f"No stored data set has the id {upload_id!r}.")
+            print("Add this to the server's address:", file=sys.stderr)
+            print(f"/?recover={upload.recovery}")
     elif args.action == "clear-sample-models":
         shutil.rmtree(store.sample_models_root, ignore_errors=True)
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
@@ -96,6 +96,9 @@ class Method(ABC):
             known = ", ".join(declared) or "none"
             raise SettingsError(f"{cls.name} has no setting {name!r}. Its settings: {known}.")
         return cls(**{name: declared[name].parse(text) for name, text in texts.items()})
+
+    def with_settings(self, **values: Any) -> Self:
+        return replace(self, **values)
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""

@@ -14,6 +14,7 @@ from recsys_core.errors import DataError
 from recsys_core.histories import Histories
 from recsys_core.model import Model, Part
 from recsys_core.model.factors import FactorModel
+from recsys_core.progress import Progress, Step
 from recsys_core.recommender.explanation import reason
 from recsys_core.recommender.lookalikes import Lookalikes
 
@@ -55,7 +56,9 @@ class Interest:
             lambda history: Part("score", 0.0, lookalikes.terms(history, resemblance).data),
         )
 
-    def best(self, data: Dataset, n: int, owners: Ints, reasons: bool) -> pd.DataFrame:
+    def best(
+        self, data: Dataset, n: int, owners: Ints, reasons: bool, progress: Progress
+    ) -> pd.DataFrame:
         order = np.argsort(-self.scores, kind="stable")
         rows = order[~np.isin(order, owners)][:n]
         frame = pd.DataFrame(
@@ -66,6 +69,10 @@ class Interest:
             }
         )
         if reasons:
-            histories = (data.histories.take(row) for row in rows[:, None])
-            frame["reason"] = [reason(data, one, self.explain(one)) for one in histories]
+            said = []
+            for done, row in enumerate(rows[:, None]):
+                progress(Step(done / len(rows), "Finding reasons"))
+                history = data.histories.take(row)
+                said.append(reason(data, history, self.explain(history)))
+            frame["reason"] = said
         return frame

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from recsys_core import export
 from recsys_core.arrays import Floats, Ints, Sparse
@@ -22,7 +23,7 @@ from recsys_core.methods.base import Method, Setting
 from recsys_core.model import Model
 from recsys_core.progress import Progress, Step, quiet
 from recsys_core.recommender.audience import Interest
-from recsys_core.recommender.explanation import explanation_table, reason
+from recsys_core.recommender.explanation import explanation_table, reason, standing
 from recsys_core.recommender.lists import LENGTH, Ranker
 from recsys_core.recommender.lookalikes import Lookalikes
 from recsys_core.recommender.rules import Rules
@@ -89,7 +90,7 @@ class Recommender:
             batches = self.recommend_in_batches(users, n, rules=rules, reasons=reasons)
             return pd.concat(batches, ignore_index=True)
         ranker = Ranker(self.data, self.model, rules or Rules())
-        return self._table(ranker, as_ids(NEWCOMER), self._one(users, history), n, reasons)
+        return self.list_table(ranker, as_ids(NEWCOMER), self._one(users, history), n, reasons)
 
     def recommend_in_batches(
         self,
@@ -108,7 +109,7 @@ class Recommender:
         for start in range(0, max(len(ids), 1), size):
             progress(Step(start / max(len(ids), 1), "Making lists"))
             histories = self.data.histories.take(rows[start : start + size])
-            yield self._table(ranker, ids[start : start + size], histories, n, reasons)
+            yield self.list_table(ranker, ids[start : start + size], histories, n, reasons)
         progress(Step(1.0, "Done"))
 
     def export(
@@ -180,30 +181,48 @@ class Recommender:
         place = int(item_positions(self.data.items, [item])[0])
         return explanation_table(self.data, one, self.model.explain(one, place))
 
-    def audience(self, item: Any, n: int = 10, *, reasons: bool = True) -> pd.DataFrame:
+    def standing(self, user: Any, item: Any, n: int = 10, *, rules: Rules | None = None) -> str:
+        """Where an item stands for a user, in words: why it is, or is not, in their top n."""
+        ranker = Ranker(self.data, self.model, rules or Rules())
+        place = int(item_positions(self.data.items, [item])[0])
+        return standing(ranker, self._one(user, None), place, n)
+
+    def shortfall(self, user: Any, n: int = 10, *, rules: Rules | None = None) -> str:
+        """Why a user's list is shorter than n, even if it is empty and so has no `note`."""
+        ranker, one = Ranker(self.data, self.model, rules or Rules()), self._one(user, None)
+        return str(ranker.notes(one, ranker.lists(one, n)).iloc[0])
+
+    def audience(
+        self, item: Any, n: int = 10, *, reasons: bool = True, progress: Progress = quiet
+    ) -> pd.DataFrame:
         """The n users most likely to want an item that they lack.
 
-        For an item outside the catalogue, pass its fields: {"author": …, "genres": …}.
+        For an item outside the catalogue, pass its fields, {"author": …, "genres": …}, or a Series
+        of topic amounts.
         """
         data, n = self.data, AUDIENCE_SIZE.check("n", n)
-        if isinstance(item, Mapping):
+        if isinstance(item, Mapping | pd.Series):
             interest = Interest.by_features(self.model, self.lookalikes, self.describe(item))
-            return interest.best(data, n, np.array([], dtype=int), reasons)
+            return interest.best(data, n, np.array([], dtype=int), reasons, progress)
         place = int(item_positions(data.items, [item])[0])
         if self.model.known[place] and data.histories.popularity[place]:
             interest = Interest.by_model(data, self.model, place)
         else:
             features = data.features.matrix[[place]]
             interest = Interest.by_features(self.model, self.lookalikes, features)
-        return interest.best(data, n, data.histories.holders[[place]].indices, reasons)
+        return interest.best(data, n, data.histories.holders[[place]].indices, reasons, progress)
 
-    def describe(self, fields: Mapping[str, Any]) -> Sparse:
+    def describe(self, fields: Mapping[str, Any] | pd.Series) -> Sparse:
         """The feature row of an item outside the catalogue."""
-        for name in fields.keys() - set(self.data.items.columns):
-            known = ", ".join(self.data.items.columns)
-            raise DataError(f"The catalogue has no column {name!r}. It has: {known}.")
+        features, by_topic = self.data.features, isinstance(fields, pd.Series)
+        known = features.topic_names if by_topic else tuple(self.data.items.columns)
+        for name in set(fields.keys()).difference(known):
+            kind = "topic" if by_topic else "column"
+            raise DataError(f"The catalogue has no {kind} {name!r}. It has: {', '.join(known)}.")
+        if isinstance(fields, pd.Series):
+            return csr_array(fields.reindex(features.names, fill_value=0).to_numpy(float)[None])
         flat = {k: "|".join(v) if isinstance(v, list | tuple) else v for k, v in fields.items()}
-        return self.data.features.encode(pd.DataFrame([flat]))
+        return features.encode(pd.DataFrame([flat]))
 
     @cached_property
     def lookalikes(self) -> Lookalikes:
@@ -244,7 +263,7 @@ class Recommender:
                 columns[name] = np.clip(columns[name], *self.data.scale)
         return columns
 
-    def _table(
+    def list_table(
         self, ranker: Ranker, users: pd.Index, histories: Histories, n: int, reasons: bool
     ) -> pd.DataFrame:
         lists = ranker.lists(histories, n)

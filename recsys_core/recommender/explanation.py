@@ -6,6 +6,7 @@ import pandas as pd
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.model import Part
+from recsys_core.recommender.lists import SHORTLIST, Ranker
 
 
 def explanation_table(data: Dataset, history: Histories, parts: tuple[Part, ...]) -> pd.DataFrame:
@@ -53,3 +54,26 @@ def reason(data: Dataset, history: Histories, part: Part) -> str:
     if data.implicit or np.isnan(ratings[best]):
         return f"Has {title}"
     return f"Rated {title} {ratings[best]:g}"
+
+
+def standing(ranker: Ranker, history: Histories, item: int, n: int) -> str:
+    """Why an item is, or is not, in one person's top n."""
+    model, cells = ranker.model, history.cells
+    if item in cells.indices:
+        rating = cells.data[cells.indices == item][0]
+        said = "" if ranker.data.implicit or np.isnan(rating) else f", and rated it {rating:g}"
+        return f"They already have it{said}, so it is not offered again."
+    if not ranker.permitted[item]:
+        return "The rules leave it out."
+    if not model.known[item]:
+        return "This model has no evidence about it, so it never lists it."
+    listed = np.flatnonzero(ranker.lists(history, n).items[0] == item)
+    if len(listed):
+        return f"It is number {listed[0] + 1} on their list."
+    depth = max(n, SHORTLIST)
+    ranked = np.flatnonzero(model.top(history, depth, ranker.permitted & model.known)[0][0] == item)
+    if not len(ranked):
+        return f"At least {depth} others score higher for them."
+    if ranked[0] < n:
+        return f"It scores number {ranked[0] + 1} for them, but the cap or the dial holds it back."
+    return f"It comes number {ranked[0] + 1} for them, and the list stops at {n}."

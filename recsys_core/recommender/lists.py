@@ -41,12 +41,12 @@ class Ranker:
 
     def lists(self, histories: Histories, n: int) -> Lists:
         n = LENGTH.check("n", n)
-        items, scores = self._ranked(self.model, histories, n)
+        items, scores = self._ranked(self.model, histories, n, SHORTLIST)
         # A model that scores everything 0 knows nothing of this person; its order would be noise.
         blank = ~np.where(items >= 0, scores, 0).any(axis=1) & (items[:, 0] >= 0)
         if blank.any():
             strangers = histories.take(np.flatnonzero(blank))
-            items[blank], scores[blank] = self._ranked(self._bestsellers, strangers, n)
+            items[blank], scores[blank] = self._ranked(self._bestsellers, strangers, n, SHORTLIST)
         return Lists(items, scores, blank | (histories.lengths == 0))
 
     def notes(self, histories: Histories, lists: Lists) -> pd.Series:
@@ -66,7 +66,7 @@ class Ranker:
         return notes
 
     def _ranked(
-        self, model: Model, histories: Histories, n: int, depth: int = SHORTLIST
+        self, model: Model, histories: Histories, n: int, depth: int
     ) -> tuple[Ints, Floats]:
         allowed = self.permitted & model.known
         if not self.rules.cap and not self.rules.niche:

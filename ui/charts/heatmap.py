@@ -11,8 +11,12 @@ ROW_HEIGHT = 26
 MOST_NUMBERED_COLUMNS = 16
 
 
-def heatmap(table: pd.DataFrame, unit: str = "", digits: int = 2) -> go.Figure:
-    """Blank cells stay blank. The colours diverge if any value is negative."""
+def heatmap(
+    table: pd.DataFrame, unit: str = "", digits: int = 2, from_zero: bool = True
+) -> go.Figure:
+    """Blank cells stay blank. The colours diverge if any value is negative; otherwise they run up
+    from zero or, to tell close values apart, from the smallest.
+    """
     values = table.to_numpy(dtype=float)
     present = values[np.isfinite(values)]
     reach = float(np.abs(present).max(initial=0)) or 1.0
@@ -29,7 +33,7 @@ def heatmap(table: pd.DataFrame, unit: str = "", digits: int = 2) -> go.Figure:
         hovertemplate=f"%{{customdata}}<br>{unit} %{{text}}<extra></extra>",
         hoverongaps=False,
         colorscale=style.DIVERGING if signed else style.SEQUENTIAL,
-        zmin=-reach if signed else 0,
+        zmin=-reach if signed else 0 if from_zero else 0.98 * present.min(initial=reach),
         zmax=reach,
         showscale=not numbered,
         colorbar={"thickness": 10, "outlinewidth": 0},
@@ -41,6 +45,7 @@ def heatmap(table: pd.DataFrame, unit: str = "", digits: int = 2) -> go.Figure:
     return style.figure(
         trace,
         height=ROW_HEIGHT * len(table) + 50 + slanted * 4 * min(longest, 22),
+        margin={"r": 50 if slanted else 8},
         xaxis=style.labelled_axis(table.columns, 22, side="top", tickangle=-40 if slanted else 0),
         yaxis=style.labelled_axis(table.index, autorange="reversed"),
     )

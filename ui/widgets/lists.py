@@ -13,10 +13,11 @@ from ui import show, state
 from ui.words import words
 
 ROW_PIXELS = 35
-MOST_VISIBLE_ROWS = 12
 
 
-def item_table(data: Dataset, frame: pd.DataFrame, columns: Sequence[str], **headings: Any) -> None:
+def item_table(
+    data: Dataset, frame: pd.DataFrame, columns: Sequence[str], most_rows: int = 12, **headings: Any
+) -> None:
     """Show these columns, where there are such. `author` and `range` are filled in here.
 
     `headings` overrides or adds a column's configuration.
@@ -33,7 +34,7 @@ def item_table(data: Dataset, frame: pd.DataFrame, columns: Sequence[str], **hea
     show.table(
         frame[present],
         column_config={name: config[name] for name in present},
-        height=ROW_PIXELS * (min(len(frame), MOST_VISIBLE_ROWS) + 1) + 3,
+        height=ROW_PIXELS * (min(len(frame), most_rows) + 1) + 3,
     )
 
 
