@@ -1,33 +1,24 @@
 """What was read, assumed and left out."""
 
-from __future__ import annotations
-
-import json
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-
-def _no_rows() -> pd.DataFrame:
-    return pd.DataFrame({"line": pd.Series(dtype="int64")})
+MOST_LISTED = 1_000_000  # rows listed for one reason; the counts are always whole
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     notes: tuple[str, ...] = ()
-    rows: pd.DataFrame = field(default_factory=_no_rows)
+    # How many rows were kept, duplicate, unrated and rejected.
+    counts: dict[str, int] = field(default_factory=dict)
+    # Each row that was not simply kept: line, outcome, reason, user, item, value.
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # What was detected, as the keywords of `load` that would override it.
+    found: dict[str, Any] = field(default_factory=dict)
+    # The share of "items" that the catalogue has, and of "users" that the users file has.
+    matched: dict[str, float] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return "\n".join(self.notes)
-
-    def to_json(self) -> str:
-        """Everything but `rows`, which is stored as a table."""
-        return json.dumps({f.name: getattr(self, f.name) for f in fields(self) if f.name != "rows"})
-
-    @classmethod
-    def from_json(cls, text: str, rows: pd.DataFrame) -> Report:
-        stored: dict[str, Any] = json.loads(text)
-        return cls(
-            **{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}, rows=rows
-        )

@@ -1,79 +1,176 @@
-"""Read ratings, a catalogue and a users table into a data set."""
+"""Read ratings, a catalogue and a users file into a data set."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from recsys_core.arrays import Ints
 from recsys_core.dataset import Dataset
 from recsys_core.errors import DataError
-from recsys_core.histories import Histories
-
-NAMES = {
-    "title": "title|book-title|name",
-    "author": "authors?|book-author",
-    "year": "year|original_publication_year|year-of-publication",
-    "genres": "genres?",
-    "series": "series",
-    "image": "image|image_url",
-}
+from recsys_core.reading.cells import read_cells
+from recsys_core.reading.details import Details, read_details, typed_frame
+from recsys_core.reading.header import Header, find_header
+from recsys_core.reading.ids import in_order, matches, spelling_notes
+from recsys_core.reading.joining import join
+from recsys_core.reading.options import DetailsFormat, Format, Options
+from recsys_core.reading.parts import by_name, choose
+from recsys_core.reading.plan import ITEM_DETAILS, make_plan
+from recsys_core.reading.ratings import Ratings
+from recsys_core.reading.sources import Parts, Source, opened
+from recsys_core.report import Report
 
 
 def load(
-    ratings: Any, items: Any = None, users: Any = None, *, unrated: Sequence[float] | None = None
+    ratings: Source,
+    items: Source | None = None,
+    users: Source | None = None,
+    *,
+    unrated: Iterable[float] | None = None,
+    **overrides: Any,
 ) -> Dataset:
-    """Read a table of user, item, rating and time."""
-    table = _read(ratings)
-    user, item = _find(table, "user|reader|customer"), _find(table, "item|book.?id|movie|isbn")
-    if user is None or item is None:
-        raise DataError("The table needs a user column and an item column.")
-    rating, time = _find(table, "rating"), _find(table, "time|date")
-    table = table.drop_duplicates([user, item], keep="last")
-    rows, user_ids = pd.factorize(table[user].astype(str))
-    columns, item_ids = pd.factorize(table[item].astype(str))
-    values = np.ones(len(table)) if rating is None else table[rating].to_numpy(float, copy=True)
-    values[np.isin(values, unrated or [])] = np.nan
-    times = None
-    if time is not None:
-        when = table[time]
-        if not str(when.iloc[0]).isdigit():
-            when = (pd.to_datetime(when) - pd.Timestamp(0)).dt.total_seconds()
-        times = when.to_numpy(float)
-    catalogue = _join(item_ids, items, "item")
-    people = _join(user_ids, users, "user").iloc[: len(user_ids)]
-    ids = catalogue.index.to_series()
-    catalogue.insert(
-        0, "title", catalogue.pop("title").fillna(ids) if "title" in catalogue else ids
+    """Read ratings as they are, with a catalogue and a users file if there are any.
+
+    Each is a path, an open file or a DataFrame. `unrated` lists the values that mean "not rated";
+    `[]` says that all are ratings. Whatever is detected can be given instead, as in
+    `separator=";"`, `item_column="ISBN"` or `items_key="id"`; `report.found` shows what was.
+    A file with two sensible readings raises a `Question`, which is a `DataError`.
+    """
+    options = Options.of(unrated, **overrides)
+    with opened(ratings, "the ratings table") as parts:
+        part = choose(parts, "ratings", options)
+        table = parts.pop(part)(options)
+        plan = make_plan(table.name, find_header(table, options.header_line), options)
+        rows = Ratings(table.name, read_cells(table, plan), plan, options)
+        rows.judge()
+        sides = _Sides(rows, parts)
+        user_table = sides.table("user", users, options.users)
+        item_table = sides.table("item", items, options.items)
+    histories = rows.histories(sides.ids["user"], sides.ids["item"], sides.places)
+    counts = {"kept": int(np.count_nonzero(~np.isnan(histories.cells.data)))}
+    counts |= {name: rows.account.count(name) for name in ("duplicate", "unrated", "rejected")}
+    found = {**table.found, **plan.found, **rows.found, **sides.found}
+    if table.names is None:
+        found["header_line"] = plan.header.line
+    if parts:
+        found["part"] = part
+    unit = "cells" if plan.wide else "rows"
+    told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    notes = (
+        f"Read {sum(counts.values()):,} {unit} of {table.name}: {told}.",
+        *rows.account.notes(),
+        *_skipped(plan.header),
+        *plan.notes,
+        *rows.notes,
+        *sides.notes,
     )
-    shape = (len(people), len(catalogue))
-    histories = Histories.from_triples(rows, columns, values, shape, times)
-    return Dataset(histories, people, catalogue, implicit=rating is None)
+    report = Report(notes, counts, rows.account.rows(), found, sides.matched)
+    return Dataset(histories, user_table, item_table, rows.implicit, report)
 
 
-def _read(source: Any) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
-        return source
-    return pd.read_csv(source, dtype=str, keep_default_na=False, na_values=[""])
+def preview(source: Source, kind: str = "ratings", given: Format | None = None) -> pd.DataFrame:
+    """The first rows of a file as they split into columns, indexed by line."""
+    given = given or Format()
+    with opened(source, "the table") as parts:
+        header = find_header(parts[choose(parts, kind, given)](given), given.header_line)
+    lines = pd.Index([row.line for row in header.rows], name="line")
+    frame = pd.DataFrame(dict(enumerate(header.columns)), index=lines, dtype="str")
+    return frame.set_axis(header.names, axis="columns")
 
 
-def _find(table: pd.DataFrame, pattern: str) -> str | None:
-    return next((name for name in table.columns if re.search(pattern, name, re.I)), None)
+def _skipped(header: Header) -> list[str]:
+    lines = ", ".join(map(str, header.skipped))
+    return (
+        [f"Skipped above the table: line{'s' * (len(header.skipped) > 1)} {lines}."]
+        if lines
+        else []
+    )
 
 
-def _join(ids: Any, source: Any, name: str) -> pd.DataFrame:
-    if source is None:
-        return pd.DataFrame(index=pd.Index(ids, name=name))
-    table = _read(source)
-    key = max(table.columns, key=lambda column: ids.isin(table[column].astype(str)).sum())
-    table = table.set_index(table[key].astype(str)).drop(columns=key)
-    for wanted, pattern in NAMES.items():
-        table = table.rename(columns={_find(table, f"^({pattern})$"): wanted})
-    for column in table.columns:
-        numbers = pd.to_numeric(table[column], errors="coerce").astype(float)
-        if numbers.count() == table[column].count() and not re.search("title|isbn|id$", column):
-            table[column] = numbers
-    return table.reindex(ids.append(table.index.difference(ids, sort=False))).rename_axis(name)
+@dataclass
+class _Sides:
+    """Builds the tables of users and items, in the order of their ids."""
+
+    rows: Ratings
+    parts: Parts  # what else came with the ratings
+    ids: dict[str, pa.Array] = field(default_factory=dict)
+    places: dict[str, Ints] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    found: dict[str, Any] = field(default_factory=dict)
+    matched: dict[str, float] = field(default_factory=dict)
+
+    def table(self, role: str, source: Source | None, given: DetailsFormat) -> pd.DataFrame:
+        texts, used = self.rows.cells.columns[role].texts, self.rows.in_use(role)
+        ids, place = in_order(texts.filter(used))
+        self.notes += spelling_notes(role, ids)
+        self.places[role] = places = np.zeros(len(texts), dtype=np.int32)
+        places[used] = place
+        frame = self._inline(np.where(used, places, -1)) if role == "item" else pd.DataFrame()
+        try:
+            details = self._details(role, source, given)
+            id_column = self.rows.plan.found.get(f"{role}_column", "")
+            joined = details and join(details, ids, role, id_column, given.key)
+        except DataError as error:
+            if source is not None or given.part:
+                raise
+            details = joined = None  # nobody asked for it, so it must not stop the ratings
+            self.notes.append(f"A table of {role}s came with the ratings but was not used. {error}")
+        if details and joined:
+            self.notes += joined.notes
+            self.matched[f"{role}s"] = len(joined.found) / len(ids)
+            found = {**details.found, "key": joined.key}
+            self.found |= {f"{role}s_{option}": value for option, value in found.items()}
+            rated = len(ids)
+            ids, moved = in_order(pa.concat_arrays([ids, joined.extra]))
+            places[:] = moved[places]
+            own = frame.set_axis(moved[frame.index.to_numpy(int)])
+            frame = joined.frame.set_axis(np.concatenate([moved[joined.found], moved[rated:]]))
+            frame = frame.reindex(range(len(ids)))
+            for name in own:
+                clash = name in frame and frame[name].dtype != own[name].dtype
+                if not clash:
+                    frame[name] = frame[name].fillna(own[name]) if name in frame else own[name]
+        self.ids[role] = ids
+        frame = frame.reindex(range(len(ids))).set_axis(pd.Index(ids, dtype="str", name=role))
+        return _titled(frame) if role == "item" else frame
+
+    def _details(self, role: str, source: Source | None, given: DetailsFormat) -> Details | None:
+        def read(parts: Parts) -> Details:
+            flags = [
+                row.cells[0]
+                for part in by_name(parts, "flags")
+                for row in parts[part](Format()).top
+            ]
+            return read_details(parts[choose(parts, f"{role}s", given)](given), given, role, flags)
+
+        if source is not None:
+            with opened(source, "the catalogue" if role == "item" else "the users table") as parts:
+                return read(parts)
+        return read(self.parts) if given.part or by_name(self.parts, f"{role}s") else None
+
+    def _inline(self, places: Ints) -> pd.DataFrame:
+        """Titles and the like from the ratings' own columns, where each item's rows agree."""
+        columns, details = self.rows.cells.columns, {}
+        for name in (name for name in ITEM_DETAILS if name in columns):
+            column, items = columns.pop(name), places[columns["item"].codes]
+            filled = ~matches(column.texts, "^$")[column.codes] & (items >= 0)
+            codes = np.full(places.max() + 1, -1)
+            codes[items[filled][::-1]] = column.codes[filled][::-1]
+            if filled.any() and np.mean(codes[items[filled]] == column.codes[filled]) > 0.9:
+                details[name] = column.texts.take(pa.array(codes, mask=codes < 0)).fill_null("")
+        return typed_frame(details, "item")
+
+
+def _titled(items: pd.DataFrame) -> pd.DataFrame:
+    ids = items.index.to_series()
+    titles = items.pop("title").fillna(ids) if "title" in items else ids
+    if "year" not in items and titles is not ids:
+        years = titles.str.extract(r"\(([12]\d{3})\)\s*$", expand=False).astype(float)
+        if years.count() > (titles != ids).sum() / 2:
+            items["year"] = years
+    return pd.concat([titles.rename("title"), items], axis="columns")
