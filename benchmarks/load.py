@@ -140,7 +140,7 @@ def rated(data: rc.Dataset) -> list[str]:
 
 
 def cast(home: Path, count: int) -> tuple[Visitor, list[Visitor]]:
-    """The trainer; and the visitors, a fifth with uploads, a fifth viewers, the rest on the sample."""
+    """The trainer, and visitors: a fifth owners, a fifth viewers, and the rest on the sample."""
     store, sample, dice = Uploads(home / "uploads"), rc.sample(), np.random.default_rng(0)
     write_ratings(home / "million.csv", readers=6000, books=4000, ratings=1_000_000)
     trainer, _ = uploader(store, rc.load(home / "million.csv"), 0)

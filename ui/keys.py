@@ -36,7 +36,7 @@ def key_of(value: object) -> Hashable:
         return dict, key_of(list(value.items()))
     if isinstance(value, pd.DataFrame | pd.Series | pd.Index):
         names = tuple(value.columns) if isinstance(value, pd.DataFrame) else value.name
-        return type(value), names, key_of(pd.util.hash_pandas_object(value).to_numpy())
+        return type(value).__name__, names, key_of(pd.util.hash_pandas_object(value).to_numpy())
     if isinstance(value, np.ndarray):
         if value.dtype.hasobject:
             return key_of(value.tolist())
@@ -44,7 +44,7 @@ def key_of(value: object) -> Hashable:
     if isinstance(value, csr_array):
         return key_of((value.shape, value.data, value.indices, value.indptr))
     if is_dataclass(value):
-        return type(value), key_of([getattr(value, field.name) for field in fields(value)])
+        return key_of([type(value), *(getattr(value, field.name) for field in fields(value))])
     if inspect.ismethod(value):
         return key_of((value.__self__, value.__name__))
     if inspect.isfunction(value) and "<" not in value.__qualname__:

@@ -78,15 +78,14 @@ def _manage(upload_id: str) -> None:
             st.rerun()
 
     recovery_link(upload)
-    st.button(
-        "Replace recovery link",
-        on_click=store.reset_recovery,
-        args=(upload, visitor.current()),
-        help="The old link stops working, and other browsers that used it lose their access.",
-    )
+    effect = "The old link stops working, and other browsers that used it lose their access."
+    if st.button("Replace recovery link", help=effect):
+        store.reset_recovery(upload, visitor.current())
+        st.rerun(scope="fragment")
 
     st.divider(gap="xsmall")
-    if models := store.models(upload).methods():
+    # An imported model may rest on more data than is here, so it could not be trained again.
+    if not upload.imported and (models := store.models(upload).methods()):
         st.button(
             f"Delete its trained models ({len(models)})",
             on_click=store.models(upload).clear,

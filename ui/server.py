@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ipaddress
+import os
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -16,6 +18,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from recsys_core.cli.app import FIRST_QUERY
 from recsys_core.paths import APP_FOLDER
 from ui import visitor
 
@@ -104,7 +107,8 @@ MIDDLEWARE = [Middleware(check_host), Middleware(identify), Middleware(hide_path
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    threading.Thread(target=_keep_house, name="housekeeping", daemon=True).start()
+    for chore in (_open_browser, _keep_house):
+        threading.Thread(target=chore, daemon=True).start()
     yield
 
 
@@ -115,6 +119,19 @@ def on_error(raised: Exception) -> bool:
     # An error in a callback leaves nothing else on the page to click.
     st.button("Reload this screen", key=f"reload.{id(raised)}", icon=":material/refresh:")
     return True
+
+
+def _open_browser() -> None:
+    """Streamlit does this for a plain script, but not for an `st.App`."""
+    host = st.get_option("server.address" if on_loopback() else "browser.serverAddress")
+    host = f"[{host}]" if ":" in host else host
+    base = st.get_option("server.baseUrlPath").strip("/")
+    query = os.environ.get(FIRST_QUERY, "")
+    address = f"http://{host}:{st.get_option('server.port')}/{base}{query}"
+    if query:
+        print(f"  Your model, by a link that is private to you: {address}\n", flush=True)
+    if not st.get_option("server.headless"):
+        webbrowser.open(address)
 
 
 def _keep_house() -> None:

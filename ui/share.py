@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+import pandas as pd
 import streamlit as st
 
 from recsys_core.store import Share, Upload, Uploads
@@ -75,8 +76,8 @@ def _for_viewer(open_now: Workspace, upload: Upload, share: Share) -> Query:
     query = {SHARE: [share.token]}
     for name, texts in address.query().items():
         if declared.get(name) and not share.real_ids:
-            aliases = workspace.pseudonyms(upload, len(ids))
-            query[name] = [aliases[ids.get_loc(text)] for text in texts if text in ids] or [""]
+            rows = ids.get_indexer(pd.Index(texts))
+            query[name] = list(workspace.pseudonyms(upload, len(ids))[rows[rows >= 0]]) or [""]
         elif name in declared:
             query[name] = texts
     return query

@@ -16,7 +16,7 @@ from ui.workspace import Workspace
 
 def navigation(pages: Mapping[str, st.Page], logo: Path) -> None:
     st.logo(str(logo.with_name("brand.svg")), icon_image=str(logo), size="large")
-    with st.sidebar, st.container(gap="xxsmall"):
+    with st.sidebar, st.container(gap="xsmall"):
         for name, page in pages.items():
             address.link(name, page.title, page.icon, width="stretch")
 
@@ -48,6 +48,8 @@ def _data_set(workspace: Workspace) -> None:
     }
     if any(badges.values()):
         st.markdown(" ".join(badge for badge, due in badges.items() if due))
+    if workspace.upload and workspace.upload.caveat:
+        st.caption(f":orange[{text.markdown(workspace.upload.caveat)}]")
     if workspace.credit:
         with st.popover("Source and terms", type="tertiary"):
             st.text(workspace.credit)

@@ -13,6 +13,7 @@ from recsys_core.errors import RecsysError
 from recsys_core.methods import DEFAULT
 from recsys_core.methods.base import Method
 from recsys_core.store import Upload, Uploads
+from recsys_core.store.importing import imported_method
 from recsys_core.store.uploads import Files
 from ui import address, memory, url, visitor
 from ui.job_queue import queue
@@ -35,11 +36,12 @@ def use_method(chosen: Method) -> NoReturn:
 
 
 def open_sample(key: str) -> NoReturn:
-    _open(key)
+    _open({DATA: key})
 
 
 def open_upload(upload: Upload) -> NoReturn:
-    _open(upload.id)
+    saved = imported_method(upload)
+    _open({DATA: upload.id} | ({MODEL.name: MODEL.spell(saved)[0]} if saved else {}))
 
 
 def uploader_key(role: str) -> str:
@@ -83,8 +85,8 @@ def forget(upload: Upload) -> None:
     memory.forget(upload.id)
 
 
-def _open(key: str) -> NoReturn:
-    st.query_params.from_dict({DATA: key})
+def _open(query: Mapping[str, str]) -> NoReturn:
+    st.query_params.from_dict(query)
     st.rerun()
 
 

@@ -37,6 +37,8 @@ class Upload:
     options: dict[str, Any] = field(default_factory=dict)  # how those files were read
     simulated: bool = False  # these two carry over from an edited sample
     credit: str = ""
+    caveat: str = ""  # shown on every screen
+    imported: dict[str, Any] = field(default_factory=dict)  # the saved model that it came from
     shares: tuple[Share, ...] = ()
 
     @property

@@ -203,6 +203,7 @@ class Uploads:
             "files": paths,
             "data_file": data_file,
             "fingerprint": data.fingerprint,
+            "imported": upload.imported if upload.fingerprint in ("", data.fingerprint) else {},
             "summary": f"{data.n_ratings:,} {cells}, {len(data.users):,} users",
         }
 
