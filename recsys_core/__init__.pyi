@@ -16,6 +16,7 @@ from .methods.svd import SVD as SVD
 from .preparation import prepare as prepare
 from .reading.loading import load as load
 from .reading.options import Question as Question
+from .reading.personal import read_history as read_history
 from .recommender import Recommender as Recommender
 from .recommender import Rules as Rules
 from .recommender import train as train

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from recsys_core.errors import DataError
-from recsys_core.reading.dialect import Dialect, find_dialect, find_encoding, telling_lines
+from recsys_core.reading.dialect import Dialect, find_dialect, find_encoding
 from recsys_core.reading.limits import MAX_LINE, check_width
 from recsys_core.reading.options import NONE, SEPARATORS, Format
 from recsys_core.reading.table import TOP_CELLS, Batch, Fault, Row, Span
@@ -35,17 +35,14 @@ class TextTable:
     def __init__(self, name: str, stream: IO[bytes], given: Format) -> None:
         self.name, self._stream = name, stream
         self._block = min(max(stream.seek(0, io.SEEK_END) // 16, SMALLEST_BLOCK), LARGEST_BLOCK)
-        telling = telling_lines(stream)
-        stream.seek(0)
-        self._encoding = find_encoding(name, stream.read(4096), telling, given.encoding)
+        self._encoding = find_encoding(name, stream, given.encoding)
         with self._text() as text:
             top = text.read(4 * TOP_CELLS) + self._line(text)
             while top.count("\n") < 50 and len(top) < MAX_LINE and (line := self._line(text)):
                 top += line
         if re.match(r'\s*(\[?\s*\{\s*"|<[?!a-zA-Z].*>|%PDF)', top):
             raise DataError(f"{name} is JSON, a web page or a document. Save it as CSV or Excel.")
-        others = b"\n".join(telling).decode("latin-1")  # only its quotes and separators matter
-        self._dialect = dialect = find_dialect(top, others, given)
+        self._dialect = dialect = find_dialect(top, stream, given)
         self.verbatim = dialect.verbatim
         self.top = self._top_rows(dialect.plain(top))
         spelled = {mark: word for word, mark in SEPARATORS.items()}

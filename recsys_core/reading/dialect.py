@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -19,10 +20,10 @@ ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp932", "cp949", "gb18030", "big5hkscs"),
 )
-WESTERN_LEAD = 1.25
+# A few accents fit several code pages about equally, and the Western one is the commonest.
+LEADS: dict[str | None, float] = {"Windows-1252": 1.25}
 EVIDENCE = 1 << 16  # bytes
 STAND_IN = "\x1f"  # the parser splits on one character, so a longer separator becomes this
-_TELLING = re.compile(rb'[\x80-\xff]|\\"')
 
 
 @dataclass(frozen=True)
@@ -49,27 +50,24 @@ class Dialect:
         return text
 
 
-def telling_lines(stream: IO[bytes]) -> list[bytes]:
-    """Lines from anywhere in the file that have accents or backslash quotes; its top may not."""
-    lines: list[bytes] = []
-    size = 0
+def lines_with(stream: IO[bytes], test: Callable[[bytes], bool]) -> bytes:
+    """Lines from anywhere in the file, since its top may have no accents or inner quotes."""
+    found = b""
     stream.seek(0)
-    while size < EVIDENCE and (chunk := stream.read(1 << 16) + stream.readline(1 << 16)):
-        if not chunk.isascii() or (b"\\" in chunk and b'\\"' in chunk):
-            found = [line for line in chunk.splitlines() if _TELLING.search(line)]
-            lines += found
-            size += sum(map(len, found))
-    return lines
+    while len(found) < EVIDENCE and (chunk := stream.read(1 << 16) + stream.readline(1 << 16)):
+        if test(chunk):
+            found += b"".join(filter(test, chunk.splitlines(keepends=True)))
+    return found
 
 
-def find_encoding(name: str, top: bytes, telling: list[bytes], given: str | None) -> str:
-    wide = top.count(0) > len(top) // 8  # UTF-16 cannot be cut into lines before it is decoded
+def find_encoding(name: str, stream: IO[bytes], given: str | None) -> str:
     if given is None:
-        evidence = top if wide else b"\n".join(telling).replace(b"\0", b"") or b"plain"
+        stream.seek(0)
+        evidence = stream.read(4096)
+        if evidence.count(0) <= len(evidence) // 8:  # UTF-16 cannot be cut into lines undecoded
+            evidence = lines_with(stream, lambda text: not text.isascii()).replace(b"\0", b"")
         guesses = chardet.detect_all(evidence, ignore_threshold=True, include_encodings=ENCODINGS)
-        # A few accents fit several code pages about equally, and the Western one is commonest.
-        lead = {"Windows-1252": WESTERN_LEAD}
-        given = max(guesses, key=lambda g: g["confidence"] * lead.get(g["encoding"] or "", 1))[
+        given = max(guesses, key=lambda g: g["confidence"] * LEADS.get(g["encoding"], 1))[
             "encoding"
         ]
     if given is None:
@@ -85,12 +83,12 @@ def find_encoding(name: str, top: bytes, telling: list[bytes], given: str | None
     return "utf-8-sig" if encoding == "utf-8" else encoding
 
 
-def find_dialect(top: str, telling: str, given: Format) -> Dialect:
+def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
     """The likeliest of the dialects that ratings come in; the earlier one wins a tie."""
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    lines = [line[:2000] for line in top.split("\n") if line.strip()][:60]
+    lines = [line[:1000] for line in top.split("\n") if line.strip()][:60]
     stated = re.match(r'"?sep=(.)', top, re.IGNORECASE)
     separator = given.separator or (stated and stated[1])
     if separator:
@@ -102,8 +100,8 @@ def find_dialect(top: str, telling: str, given: Format) -> Dialect:
             separators = [mark for mark in usual if mark in lines[-1]] or separators
         elif " " in separators and "," not in separators:
             separators.remove(" ")
-    sample = "\n".join([*lines, *(line for line in telling.split("\n")[:2000] if '\\"' in line)])
-    sample = sample[:30_000]
+    escaped = lines_with(stream, lambda text: b"\\" in text and b'\\"' in text)
+    sample = "\n".join([*lines, *escaped.decode("ascii", "ignore").splitlines()[:20]])[:100_000]
     escapes = ["\\", ""] if '\\"' in sample else [""]
     dialects = [
         Dialect(

@@ -43,6 +43,7 @@ def read_item_ids(source: Source, items: pd.DataFrame) -> list[str]:
     best = max(matched, key=lambda found: int(found.sum()))
     if not best.any():
         raise DataError(
-            f"Nothing in {table.name} matches an item. Ids look like {listed(list(items.index[:3]))}."
+            f"Nothing in {table.name} matches an item. "
+            f"Ids look like {listed(list(items.index[:3]))}."
         )
     return list(items.index[best])

@@ -38,7 +38,7 @@ class Repeats:
         return cls(cells, np.flatnonzero(~again[cells]))
 
     def winners(self, values: Floats, times: Floats | None) -> Ints:
-        """Beside `cells`, the one that its pair keeps: rated, then latest, then last in the file."""
+        """Beside `cells`, the one that its pair keeps: rated, then latest, then last."""
         if not len(self.cells):
             return self.cells
         sizes = np.diff(self.starts, append=len(self.cells))

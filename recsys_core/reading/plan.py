@@ -20,7 +20,11 @@ from recsys_core.reading.wide import Wide, find_wide
 
 ROLES = ("user", "item", "rating", "time")
 ITEM_DETAILS = ("title", "author", "year", "series", "genres", "image")
-EXPORT_COLUMNS = {"myrating": "Goodreads", "letterboxduri": "Letterboxd", "yourrating": "IMDb"}
+EXPORT_COLUMNS = {
+    "Goodreads": {"myrating", "title"},
+    "Letterboxd": {"letterboxduri"},
+    "IMDb": {"yourrating", "const"},
+}
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,12 @@ def make_plan(name: str, header: Header, options: Options) -> Plan:
     return Plan(header, columns, None, implicit, notes)
 
 
+def export_service(names: list[str]) -> str:
+    """The site that exports one person's ratings under these column names, if any."""
+    squashed = set(map(usual.squashed, names))
+    return next((site for site, marks in EXPORT_COLUMNS.items() if marks <= squashed), "")
+
+
 def _given(header: Header, options: Options) -> dict[str, int | None]:
     roles: dict[str, int | None] = {}
     for role in ROLES:
@@ -167,13 +177,10 @@ def _fill_in(name: str, header: Header, roles: dict[str, int | None]) -> bool:
             free = [at for at in free if at or not header.is_nameless(at)]
         return [at for at in free if not usual.has_role(names[at]) or usual.is_label(names[at])]
 
-    service = next(
-        (EXPORT_COLUMNS[n] for n in map(usual.squashed, names) if n in EXPORT_COLUMNS), ""
-    )
-    if service and "user" not in roles:
+    if (service := export_service(names)) and "user" not in roles:
         raise DataError(
             f"{name} is one person's {service} export: it has no user column. Load everyone's "
-            "ratings first, then give this file on the Cold start screen or to read_export."
+            "ratings first, then give this file on the Cold start screen or to read_history."
         )
     missing = [role for role in ("user", "item") if role not in roles]
     free = [at for at in spare() if not (header.named and _mostly(header, at, is_date))]
