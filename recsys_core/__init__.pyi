@@ -7,6 +7,11 @@ from .evaluation.comparison import compare as compare
 from .evaluation.results import Comparison as Comparison
 from .evaluation.tuning import tune as tune
 from .methods.base import Method as Method
+from .methods.auto import Auto as Auto
+from .methods.bayesian import Bayesian as Bayesian
+from .methods.ease import EASE as EASE
+from .methods.implicit_als import ImplicitALS as ImplicitALS
+from .methods.knn import KNN as KNN
 from .methods.mf import MF as MF
 from .methods.popular import Popular as Popular
 from .methods.profile import Profile as Profile

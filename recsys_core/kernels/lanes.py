@@ -1,0 +1,128 @@
+"""Sixteen numbers that kernels treat as one, with +, − and * between two such.
+
+numba vectorises loops but cannot keep a block of sums in registers, which short dot products and
+small matrices need. LLVM lowers these vectors to whatever the processor has. Nothing is
+bounds-checked, and numba's cache does not notice a change to this file.
+"""
+
+# mypy: ignore-errors
+import operator
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from recsys_core.arrays import Floats
+from recsys_core.kernels.pool import kernel
+
+LANES = 16
+_FLAGS = ("contract", "reassoc")
+
+
+@kernel
+def aligned(size: int, like: Floats) -> Floats:
+    """Zeros that start on a cache line."""
+    room = np.zeros(size + LANES, like.dtype)
+    skip = (-np.int64(room.ctypes.data) % 64) // room.itemsize
+    return room[skip : skip + size]
+
+
+def padded(matrix: Floats) -> Floats:
+    """A copy whose rows start on cache lines, with zero columns up to a multiple of `LANES`."""
+    height, width = len(matrix), -(-matrix.shape[1] // LANES) * LANES
+    copy = aligned(height * width, np.empty(0, matrix.dtype)).reshape(height, width)
+    copy[:, : matrix.shape[1]] = matrix
+    return copy
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype):
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager, lanes):
+        number = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(number, LANES))
+
+
+def _address(context, builder, signature, args):
+    array_type, index_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, args[0])
+    index = [
+        context.cast(builder, value, kind, types.intp)
+        for value, kind in zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True)
+    ]
+    first = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    return builder.bitcast(first, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+
+
+def _shuffle(builder, vector, order):
+    return builder.shuffle_vector(
+        vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(order)), list(order))
+    )
+
+
+@intrinsic
+def load(_, array, index):
+    """The sixteen numbers that start at this index tuple of a contiguous array."""
+
+    def emit(context, builder, signature, args):
+        return builder.load(_address(context, builder, signature, args), align=4)
+
+    return Lanes(array.dtype)(array, index), emit
+
+
+@intrinsic
+def store(_, array, index, lanes):
+    """The reverse of `load`."""
+
+    def emit(context, builder, signature, args):
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.none(array, index, Lanes(array.dtype)), emit
+
+
+@intrinsic
+def spread(_, number):
+    """One number in every lane."""
+
+    def emit(context, builder, signature, args):
+        blank = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
+        first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
+        return _shuffle(builder, first, [0] * LANES)
+
+    return Lanes(number)(number), emit
+
+
+@intrinsic
+def total(_, lanes):
+    """The sum of the lanes."""
+
+    def emit(context, builder, signature, args):
+        vector, half = args[0], LANES // 2
+        while half:
+            halves = [_shuffle(builder, vector, range(at, at + half)) for at in (0, half)]
+            vector, half = builder.fadd(*halves), half // 2
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return lanes.dtype(lanes), emit
+
+
+def _define(operation, instruction):
+    @type_callable(operation)
+    def result_type(_):
+        return lambda left, right: left if isinstance(left, Lanes) and left == right else None
+
+    @lower_builtin(operation, Lanes, Lanes)
+    def emit(context, builder, signature, args):
+        return getattr(builder, instruction)(*args, flags=_FLAGS)
+
+
+for _name in ("add", "sub", "mul"):
+    _define(getattr(operator, _name), f"f{_name}")
+    _define(getattr(operator, f"i{_name}"), f"f{_name}")

@@ -1,0 +1,138 @@
+"""What a Gibbs sampler learned about the items, and how a history is folded into it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from recsys_core.arrays import Floats, Ints, Sparse, with_values
+from recsys_core.histories import Histories
+from recsys_core.kernels.pairs import pair_dots
+from recsys_core.kernels.products import sparse_times
+from recsys_core.kernels.residuals import squared_errors, weigh
+from recsys_core.kernels.solve import solve_rows
+from recsys_core.model.factors import per_cell
+
+USER_NOISE_PRIOR = 8.0  # a person's noise is judged as if this many more ratings had been typical
+DAMPING = 0.75  # a sum over n items is divided by n to this power
+
+
+def size_terms(counts: Ints) -> Floats:
+    """A constant and a smooth function of how many cells a row has."""
+    size = (np.log(np.maximum(counts, 1)) - 3) / 2
+    return np.column_stack([np.full(len(counts), 3), size, size**2 / 2]).astype(np.float32)
+
+
+def damped(histories: Histories) -> Sparse:
+    lengths = histories.lengths
+    shares = np.maximum(lengths, 1).astype(np.float32) ** -DAMPING
+    return with_values(histories.cells, np.repeat(shares, lengths))
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """The average of a run of consecutive sweeps, short enough for the factors not to turn."""
+
+    vectors: Floats  # column 0 is all ones, for a person's own level
+    offsets: Floats
+    precision: Floats
+    size_pull: Floats  # precision × prior mean is size_terms @ this + damped history @ the next
+    item_pull: Floats
+
+
+class Folded(NamedTuple):
+    tastes: tuple[Floats, ...]  # one table per stretch
+    trust: Floats  # per person: typical noise over theirs
+    weights: Floats  # per rating
+    ridge: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Item tables have one more row than there are items: the last is an unknown item.
+
+    Ratings are standardised by `centre` and `unit` inside, and in their own units outside.
+    """
+
+    stretches: tuple[Stretch, ...]
+    doubts: Floats  # each vector entry's variance within a stretch; column 0 is the offset's
+    reliability: Floats  # per item: 1 / noise variance, for a typical person
+    optimism: float  # how much larger true errors are than those of a fitted taste
+    centre: float
+    unit: float
+
+    def fold_in(self, histories: Histories) -> Folded:
+        cells, first, shares = self._standard(histories), self.stretches[0], damped(histories)
+        pulls = [
+            size_terms(histories.lengths) @ stretch.size_pull
+            + sparse_times(shares, stretch.item_pull)
+            for stretch in self.stretches
+        ]
+        # The item vectors are uncertain, which holds a taste back as a ridge penalty would.
+        doubt = sparse_times(with_values(cells, self.reliability[cells.indices]), self.doubts)
+        doubt[:, 0] = 0
+
+        def solve(stretch: Stretch, pull: Floats, trust: Floats) -> tuple[Floats, Floats]:
+            signal, weights = weigh(cells, stretch.offsets, trust, self.reliability)
+            given = {"weights": weights, "ridge": doubt * trust[:, None], "pull": pull}
+            return solve_rows(signal, stretch.vectors, stretch.precision, **given), weights
+
+        rough, _ = solve(first, pulls[0], np.ones(len(histories)))
+        errors = squared_errors(cells, first.offsets, rough, first.vectors, self.reliability)
+        trust = (USER_NOISE_PRIOR + np.diff(cells.indptr)) / (
+            USER_NOISE_PRIOR + self.optimism * errors
+        )
+        tastes = []
+        for stretch, pull in zip(self.stretches, pulls, strict=True):
+            taste, weights = solve(stretch, pull, trust)
+            tastes.append(taste)
+        return Folded(tuple(tastes), trust, weights, doubt * trust[:, None])
+
+    def predict(self, folded: Folded, rows: Ints, items: Ints) -> Floats:
+        items = items % len(self.doubts)
+        return self._average(
+            [
+                stretch.offsets[items] + pair_dots(tastes, stretch.vectors, rows, items)
+                for stretch, tastes in zip(self.stretches, folded.tastes, strict=True)
+            ]
+        )
+
+    def predict_all(self, folded: Folded, rows: slice) -> Floats:
+        return self._average(
+            [
+                tastes[rows] @ stretch.vectors[:-1].T + stretch.offsets[:-1]
+                for stretch, tastes in zip(self.stretches, folded.tastes, strict=True)
+            ]
+        )
+
+    def spread(self, histories: Histories, folded: Folded, rows: Ints, items: Ints) -> Floats:
+        """Roughly how far a rating strays from its prediction: one standard deviation."""
+        noise = 1 / (folded.trust[rows] * self.reliability[items])
+        own_level = 1 / (4 + np.diff(histories.rated.indptr)[rows])
+        return np.asarray(self.unit * np.sqrt(noise + own_level + self.doubts[items, 0]))
+
+    def explain(self, history: Histories, item: int) -> tuple[float, Floats]:
+        """A baseline and one term per cell: what its rating says, and what having it says."""
+        cells, folded = self._standard(history), self.fold_in(history)
+        silent, shares = with_values(cells, np.zeros(cells.nnz)), damped(history).data
+        baselines, terms = [], []
+        for stretch in self.stretches:
+            given = {"weights": folded.weights, "ridge": folded.ridge}
+            pull = stretch.vectors[[item]]
+            sway = solve_rows(silent, stretch.vectors, stretch.precision, pull=pull, **given)[0]
+            surprise = folded.weights * (cells.data - stretch.offsets[cells.indices])
+            by_rating = surprise * (stretch.vectors[cells.indices] @ sway)
+            by_having = shares * (stretch.item_pull[history.cells.indices] @ sway)
+            terms.append(per_cell(history, cells.indices, by_rating) + by_having)
+            prior = size_terms(history.lengths) @ stretch.size_pull @ sway
+            baselines.append(stretch.offsets[item] + prior)
+        return float(self._average(baselines)[0]), self.unit * np.mean(terms, axis=0)
+
+    def _standard(self, histories: Histories) -> Sparse:
+        rated = histories.rated
+        return with_values(rated, ((rated.data - self.centre) / self.unit).astype(np.float32))
+
+    def _average(self, predictions: list[Floats]) -> Floats:
+        return np.asarray(self.centre + self.unit / len(predictions) * sum(predictions))
