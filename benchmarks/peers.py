@@ -83,5 +83,7 @@ def dense_neighbours(table, item):
     from sklearn.decomposition import TruncatedSVD
 
     pivot = table.pivot(index="item", columns="user", values="rating").fillna(0)
-    correlations = np.corrcoef(TruncatedSVD(12, random_state=0).fit_transform(pivot.to_numpy()))
+    vectors = TruncatedSVD(12, random_state=0).fit_transform(pivot.to_numpy())
+    vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), range(12)])  # r depends on signs
+    correlations = np.corrcoef(vectors)
     return pd.Series(correlations[pivot.index.get_loc(item)], pivot.index).drop(item).nlargest(10)

@@ -20,6 +20,7 @@ from recsys_core.errors import SettingsError
 Batches = Iterable[pd.DataFrame]
 
 EXCEL_ROWS = 1_048_575  # a sheet's limit, less the header
+CSV_DECIMALS = 7
 # Spreadsheets run a cell that starts so, quoted or not. A plain negative number is harmless.
 _FORMULA, _NUMBER = r"^\s*[=+\-@]|^[\t\r]", r"^-\d+(\.\d+)?$"
 
@@ -108,6 +109,8 @@ def to_bytes(frame: pd.DataFrame, kind: str) -> bytes:
 
 def _csv_column(column: pd.Series) -> pa.Array:
     values = pa.array(column.astype(str) if column.dtype in (object, "category") else column)
+    if pa.types.is_float64(values.type):
+        return pc.round(values, CSV_DECIMALS)
     if pa.types.is_timestamp(values.type):
         return values.cast(pa.timestamp("s"), safe=False)
     is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)

@@ -52,8 +52,8 @@ def reason(data: Dataset, history: Histories, part: Part) -> str:
     best = int((terms if data.implicit or approving.max() <= 0 else approving).argmax())
     title = data.items["title"].iloc[history.cells.indices[best]]
     if data.implicit or np.isnan(ratings[best]):
-        return f"Has {title}"
-    return f"Rated {title} {ratings[best]:g}"
+        return f"Has “{title}”"
+    return f"Rated “{title}” {ratings[best]:g}"
 
 
 def standing(ranker: Ranker, history: Histories, item: int, n: int) -> str:

@@ -38,7 +38,7 @@ def test_a_model_that_knows_nothing_falls_back_to_bestsellers():
 
 def test_a_reason_quotes_an_approving_rating(recommender):
     found = recommender.recommend(history={"i0": 5, "i1": 1}, n=1, reasons=True)
-    assert found.reason.tolist() == ["Rated Book 0 5"]
+    assert found.reason.tolist() == ["Rated “Book 0” 5"]
 
 
 def test_empty_questions_get_empty_tables(recommender):

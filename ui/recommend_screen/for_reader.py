@@ -34,7 +34,7 @@ def draw(recommender: rc.Recommender, picker: DeltaGenerator, n: int, rules: rc.
         st.subheader("There is nothing left to offer")
         st.info(text.markdown(recommender.shortfall(reader, n, rules=rules)))
     else:
-        st.subheader(text.markdown(f"Offer {top['title'].iloc[0]} first"))
+        st.subheader(text.markdown(f"Offer “{top['title'].iloc[0]}” first"))
         if top["fallback"].iloc[0]:
             st.info(f"This list is not personal: the model can tell nothing from this {word.user}.")
         if note := top["note"].iloc[0]:

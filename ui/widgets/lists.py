@@ -50,7 +50,7 @@ def download_list(frame: pd.DataFrame, name: str) -> None:
 def _headings(data: Dataset) -> dict[str, Any]:
     number, word = st.column_config.NumberColumn, words(data)
     return {
-        "rank": number("#", width=36),
+        "rank": number("#", width=36, pinned=True),
         "title": word.item.capitalize(),
         "author": "Author",
         "user": word.user.capitalize(),
