@@ -44,7 +44,8 @@ class PersonalHistory:
     def __str__(self) -> str:
         source = f"{self.service} export" if self.service else "list"
         matched = self.total - len(self.unmatched)
-        return f"Matched {matched:,} of the {self.total:,} titles in the {source} ({self.match_rate:.0%})."
+        rate = f"{self.match_rate:.0%}"
+        return f"Matched {matched:,} of the {self.total:,} titles in the {source} ({rate})."
 
 
 def read_history(source: Source, data: Dataset) -> PersonalHistory:
