@@ -6,8 +6,8 @@ from .errors import SettingsError as SettingsError
 from .evaluation.comparison import compare as compare
 from .evaluation.results import Comparison as Comparison
 from .evaluation.tuning import tune as tune
-from .methods.base import Method as Method
 from .methods.auto import Auto as Auto
+from .methods.base import Method as Method
 from .methods.bayesian import Bayesian as Bayesian
 from .methods.ease import EASE as EASE
 from .methods.implicit_als import ImplicitALS as ImplicitALS
@@ -26,4 +26,5 @@ from .recommender import Recommender as Recommender
 from .recommender import Rules as Rules
 from .recommender import train as train
 from .samples import sample as sample
+from .spark import recommend_on_spark as recommend_on_spark
 from .store import open_model as open_model

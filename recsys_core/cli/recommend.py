@@ -2,7 +2,7 @@
 
 import argparse
 
-from recsys_core.cli import console
+from recsys_core.cli import console, spark
 from recsys_core.cli.method_options import add_method_arguments, recommender_from
 from recsys_core.cli.reading_options import add_reading_arguments
 from recsys_core.cli.rule_options import add_rule_arguments, rules_from
@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     whom.add_argument("--audience", metavar="ITEM", help="list the people for this item instead")
     add_method_arguments(parser)
     add_rule_arguments(parser)
+    spark.add_arguments(parser)
 
 
 def rating(text: str) -> tuple[str, float]:
@@ -35,6 +36,9 @@ def rating(text: str) -> tuple[str, float]:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.spark:
+        spark.run(args)
+        return
     console.check_output(args)
     recommender = recommender_from(args)
     data = recommender.data
