@@ -28,8 +28,8 @@ def whereabouts(workspace: Workspace) -> None:
         _model(workspace)
         share.button()
     if workspace.upload and workspace.can_edit and not visitor.has_cookie():
+        st.sidebar.warning("No cookie reached the server, so a refresh will lock you out.")
         with st.sidebar.popover("Keep your access", icon=":material/key:", width="stretch"):
-            st.markdown("No cookie reached the server, so a refresh will lock you out.")
             library.recovery_link(workspace.upload)
 
 

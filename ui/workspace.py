@@ -109,13 +109,12 @@ def pseudonyms(upload: Upload, count: int) -> pd.Index[str]:
 
 
 def _of_upload(upload: Upload) -> Workspace:
-    data = memory.held.remember((upload.id, "data", upload.data_file), lambda: _load(upload))
+    key = (upload.id, "data", upload.data_file)
+    data = memory.held.get(key)
+    if data is None:
+        with st.spinner("Opening the data set…"):
+            data = memory.held.remember(key, lambda: Uploads().data(upload))
     return Workspace(upload.id, upload.name, data, data, upload.simulated, upload.credit, upload)
-
-
-def _load(upload: Upload) -> Dataset:
-    with st.spinner("Opening the data set…"):
-        return Uploads().data(upload)
 
 
 def _shared(token: str) -> Workspace:
