@@ -43,7 +43,7 @@ def tally(codes: Ints, size: int) -> Ints:
 
 def encode(column: pa.Array) -> pa.DictionaryArray:
     """One batch of a column, ready for a `Coder`."""
-    if pa.types.is_dictionary(column.type) and column.null_count:
+    if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if pa.types.is_nested(column.type):
         column = as_text(column)

@@ -98,7 +98,8 @@ class TextTable:
 
     def _top_rows(self, text: str) -> list[Row]:
         lines = text.removesuffix("\n").split("\n")
-        widths = [line.count(self._dialect.delimiter) + 1 for line in lines if line.strip()]
+        whole = [line for line in lines if line.strip() and not self._quotes(line) % 2]
+        widths = [line.count(self._dialect.delimiter) + 1 for line in whole or lines if line]
         if not widths:
             return []
         check_width(self.name, max(widths[:50]))

@@ -89,8 +89,10 @@ def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
     from clevercsv.dialect import SimpleDialect
 
     lines = [line[:1000] for line in top.split("\n") if line.strip()][:60]
-    stated = re.match(r'"?sep=(.)', top, re.IGNORECASE)
+    stated = re.match(r'"?sep=([,;|: \t])', top, re.IGNORECASE)
     separator = given.separator or (stated and stated[1])
+    if separator and re.search(r'[\r\n"\0]', separator):
+        raise SettingsError(f"{separator!r} cannot be the separator.")
     if separator:
         separators = [SEPARATORS.get(separator, separator.replace("\\t", "\t"))]
     else:

@@ -119,12 +119,14 @@ def _start(rows: list[Row]) -> int:
         if len(own) < min(2, len(used)) or (row.cells[0].startswith("# ") and len(own) < width):
             continue
         is_data = own & values and all(_is_value(row.cells[at]) for at in own & values)
-        if is_data and own >= set(used[:2]) and len(own) >= min(3, len(used)):
-            return start
+        is_data = is_data and own >= set(used[:2]) and (len(own) > 2 or len(row.cells) == width)
         full = own >= set(used) or (own >= set(used[1:]) and not row.cells[used[0]])
-        if (full and len(row.cells) <= width + 1) or _roles(row.cells) >= 2:
-            # Group names or a title may sit above the names that matter.
-            below = [_roles(other.cells) for other in rows[start : start + 6]]
+        if is_data or (full and len(row.cells) <= width + 1) or _roles(row.cells) >= 2:
+            # Group names or export details may sit above the names that matter.
+            below = [
+                _roles(other.cells) * (other is row or not any(map(_is_value, other.cells)))
+                for other in rows[start : start + 12]
+            ]
             return start + below.index(max(below)) if max(below) >= 2 else start
     return next((at for at, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
 

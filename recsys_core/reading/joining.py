@@ -17,6 +17,10 @@ from recsys_core.reading.header import listed
 from recsys_core.reading.ids import matches, positions
 
 
+class Unmatched(DataError):
+    """No column has any of the ids."""
+
+
 @dataclass(frozen=True)
 class Joined:
     frame: pd.DataFrame  # a row for each id that was found, then for each of `extra`
@@ -52,7 +56,7 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
     rows, keys = rows_by[key], columns[key]
     found = np.flatnonzero(rows >= 0)
     if not len(found):
-        raise DataError(
+        raise Unmatched(
             f"No column of {details.name} matches the {role}s of the ratings, which look like "
             f"{listed(ids[:3].to_pylist())}. Its columns are {listed(list(columns))}."
         )

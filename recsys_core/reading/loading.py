@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from recsys_core.arrays import Ints
 from recsys_core.dataset import Dataset
-from recsys_core.errors import DataError
 from recsys_core.reading.cells import read_cells
-from recsys_core.reading.details import Details, read_details, typed_frame
 from recsys_core.reading.header import Header, find_header
-from recsys_core.reading.ids import in_order, matches, spelling_notes
-from recsys_core.reading.joining import join
-from recsys_core.reading.options import DetailsFormat, Format, Options
-from recsys_core.reading.parts import by_name, choose
-from recsys_core.reading.plan import ITEM_DETAILS, make_plan
+from recsys_core.reading.joining import Unmatched
+from recsys_core.reading.options import LAYOUTS, Format, Options, Question
+from recsys_core.reading.parts import choose
+from recsys_core.reading.plan import Plan, make_plan
 from recsys_core.reading.ratings import Ratings
+from recsys_core.reading.sides import Sides
 from recsys_core.reading.sources import Parts, Source, opened
+from recsys_core.reading.table import Table
 from recsys_core.report import Report
 
 
@@ -45,32 +41,57 @@ def load(
     with opened(ratings, "the ratings table") as parts:
         part = choose(parts, "ratings", options)
         table = parts.pop(part)(options)
-        plan = make_plan(table.name, find_header(table, options.header_line), options)
-        rows = Ratings(table.name, read_cells(table, plan), plan, options)
-        rows.judge()
-        sides = _Sides(rows, parts)
-        user_table = sides.table("user", users, options.users)
-        item_table = sides.table("item", items, options.items)
+        header = find_header(table, options.header_line)
+        plan = make_plan(table.name, header, options)
+        try:
+            rows, sides = _read(table, plan, options, parts, items, users)
+        except Unmatched:
+            if not (plan.wide and plan.wide.assumed):
+                raise
+            # The catalogue may know which way round a wide table is.
+            other = "column-per-user" if plan.wide.rows_are == "user" else "column-per-item"
+            plan = make_plan(table.name, header, replace(options, layout=other))
+            rows, sides = _read(table, plan, options, parts, items, users)
     histories = rows.histories(sides.ids["user"], sides.ids["item"], sides.places)
-    counts = {"kept": int(np.count_nonzero(~np.isnan(histories.cells.data)))}
+    counts = {"kept": histories.cells.nnz - rows.account.count("unrated")}
     counts |= {name: rows.account.count(name) for name in ("duplicate", "unrated", "rejected")}
+    if plan.wide and options.layout is None and counts["duplicate"] > counts["kept"]:
+        raise Question(
+            f"{table.name} looks like a wide table, but its rows repeat. How is it laid out?",
+            "layout",
+            {label: layout for layout, label in LAYOUTS.items()},
+        )
     found = {**table.found, **plan.found, **rows.found, **sides.found}
-    if table.names is None:
-        found["header_line"] = plan.header.line
-    if parts:
-        found["part"] = part
+    found |= {"header_line": header.line} if table.names is None else {}
+    found |= {"part": part} if parts else {}
     unit = "cells" if plan.wide else "rows"
     told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     notes = (
         f"Read {sum(counts.values()):,} {unit} of {table.name}: {told}.",
         *rows.account.notes(),
-        *_skipped(plan.header),
+        *_skipped(header),
         *plan.notes,
         *rows.notes,
         *sides.notes,
     )
     report = Report(notes, counts, rows.account.rows(), found, sides.matched)
-    return Dataset(histories, user_table, item_table, rows.implicit, report)
+    return Dataset(histories, sides.tables["user"], sides.tables["item"], rows.implicit, report)
+
+
+def _read(
+    table: Table,
+    plan: Plan,
+    options: Options,
+    parts: Parts,
+    items: Source | None,
+    users: Source | None,
+) -> tuple[Ratings, Sides]:
+    rows = Ratings(table.name, read_cells(table, plan), plan, options)
+    rows.judge()
+    sides = Sides(rows, parts)
+    sides.add("user", users, options.users)
+    sides.add("item", items, options.items)
+    return rows, sides
 
 
 def preview(source: Source, kind: str = "ratings", given: Format | None = None) -> pd.DataFrame:
@@ -90,87 +111,3 @@ def _skipped(header: Header) -> list[str]:
         if lines
         else []
     )
-
-
-@dataclass
-class _Sides:
-    """Builds the tables of users and items, in the order of their ids."""
-
-    rows: Ratings
-    parts: Parts  # what else came with the ratings
-    ids: dict[str, pa.Array] = field(default_factory=dict)
-    places: dict[str, Ints] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    found: dict[str, Any] = field(default_factory=dict)
-    matched: dict[str, float] = field(default_factory=dict)
-
-    def table(self, role: str, source: Source | None, given: DetailsFormat) -> pd.DataFrame:
-        texts, used = self.rows.cells.columns[role].texts, self.rows.in_use(role)
-        ids, place = in_order(texts.filter(used))
-        self.notes += spelling_notes(role, ids)
-        self.places[role] = places = np.zeros(len(texts), dtype=np.int32)
-        places[used] = place
-        frame = self._inline(np.where(used, places, -1)) if role == "item" else pd.DataFrame()
-        try:
-            details = self._details(role, source, given)
-            id_column = self.rows.plan.found.get(f"{role}_column", "")
-            joined = details and join(details, ids, role, id_column, given.key)
-        except DataError as error:
-            if source is not None or given.part:
-                raise
-            details = joined = None  # nobody asked for it, so it must not stop the ratings
-            self.notes.append(f"A table of {role}s came with the ratings but was not used. {error}")
-        if details and joined:
-            self.notes += joined.notes
-            self.matched[f"{role}s"] = len(joined.found) / len(ids)
-            found = {**details.found, "key": joined.key}
-            self.found |= {f"{role}s_{option}": value for option, value in found.items()}
-            rated = len(ids)
-            ids, moved = in_order(pa.concat_arrays([ids, joined.extra]))
-            places[:] = moved[places]
-            own = frame.set_axis(moved[frame.index.to_numpy(int)])
-            frame = joined.frame.set_axis(np.concatenate([moved[joined.found], moved[rated:]]))
-            frame = frame.reindex(range(len(ids)))
-            for name in own:
-                clash = name in frame and frame[name].dtype != own[name].dtype
-                if not clash:
-                    frame[name] = frame[name].fillna(own[name]) if name in frame else own[name]
-        self.ids[role] = ids
-        frame = frame.reindex(range(len(ids))).set_axis(pd.Index(ids, dtype="str", name=role))
-        return _titled(frame) if role == "item" else frame
-
-    def _details(self, role: str, source: Source | None, given: DetailsFormat) -> Details | None:
-        def read(parts: Parts) -> Details:
-            flags = [
-                row.cells[0]
-                for part in by_name(parts, "flags")
-                for row in parts[part](Format()).top
-            ]
-            return read_details(parts[choose(parts, f"{role}s", given)](given), given, role, flags)
-
-        if source is not None:
-            with opened(source, "the catalogue" if role == "item" else "the users table") as parts:
-                return read(parts)
-        return read(self.parts) if given.part or by_name(self.parts, f"{role}s") else None
-
-    def _inline(self, places: Ints) -> pd.DataFrame:
-        """Titles and the like from the ratings' own columns, where each item's rows agree."""
-        columns, details = self.rows.cells.columns, {}
-        for name in (name for name in ITEM_DETAILS if name in columns):
-            column, items = columns.pop(name), places[columns["item"].codes]
-            filled = ~matches(column.texts, "^$")[column.codes] & (items >= 0)
-            codes = np.full(places.max() + 1, -1)
-            codes[items[filled][::-1]] = column.codes[filled][::-1]
-            if filled.any() and np.mean(codes[items[filled]] == column.codes[filled]) > 0.9:
-                details[name] = column.texts.take(pa.array(codes, mask=codes < 0)).fill_null("")
-        return typed_frame(details, "item")
-
-
-def _titled(items: pd.DataFrame) -> pd.DataFrame:
-    ids = items.index.to_series()
-    titles = items.pop("title").fillna(ids) if "title" in items else ids
-    if "year" not in items and titles is not ids:
-        years = titles.str.extract(r"\(([12]\d{3})\)\s*$", expand=False).astype(float)
-        if years.count() > (titles != ids).sum() / 2:
-            items["year"] = years
-    return pd.concat([titles.rename("title"), items], axis="columns")

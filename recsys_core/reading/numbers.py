@@ -26,10 +26,12 @@ _WORDS = {
 _COUNTED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 PLAIN = r"^[-+]?(\d{1,19}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?$"
 _NUMBER = r"[-+]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?"
+_HALF = "\ue000"  # stands for ½, which would otherwise be normalised into "1/2"
 _TYPED = re.compile(
-    rf"'?(?P<value>{_NUMBER})(?P<half> 1/2)?\s*(?:stars?)?\s*"
+    rf"'?(?P<value>{_NUMBER})(?P<half>{_HALF})?\s*(?:stars?)?\s*"
     rf"(?:(?:/|out of|of)\s*(?P<top>[1-9]\d{{0,2}})(?:[.,]0)?|(?P<percent>%))?\s*"
-    r"(?:stars?|points?|pts|sterne?|étoiles?|estrellas?|plays?|times|[★⭐*]|[-–:=(]\s*[^\W\d]\D*)?",
+    r"(?:stars?|points?|pts|sterne?|étoiles?|estrellas?|plays?|times"
+    r"|[★⭐*]|(?:(?<= )[-–]|[:=(])\s*[^\W\d]\D*)?",
     re.ASCII,
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ']\d{3})+")
@@ -56,9 +58,13 @@ def is_blank(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def typed_rating(text: str) -> tuple[float, int | None] | None:
     """The rating, and what it is out of where the text says."""
-    text = unicodedata.normalize("NFKC", text.replace("½", " 1/2")).strip().casefold()
+    text = (
+        unicodedata.normalize("NFKC", re.sub(r" ?½|(?<=[\d★*]) 1/2", _HALF, text))
+        .strip()
+        .casefold()
+    )
     text = text.replace("−", "-").replace("\ufe0f", "")
-    if stars := re.fullmatch(r"([★⭐*]*)( ?1/2)?☆*", text):
+    if stars := re.fullmatch(f"([★⭐*]*)({_HALF})?☆*", text):
         return (len(stars[1]) + 0.5 * bool(stars[2]), None) if text else None
     word, space, rest = text.partition(" ")
     found = _TYPED.fullmatch(f"{_COUNTED.index(word)}{space}{rest}" if word in _COUNTED else text)

@@ -47,7 +47,7 @@ def _below(values: list[float]) -> list[float]:
     rest = values[len(negative) :]
     if not negative or len(values) < 3:
         return []
-    if len(rest) >= 2 and len(negative) <= 2:
+    if len(rest) >= 2 and len(negative) <= 2 and all(code.is_integer() for code in negative):
         # A scale with negatives is roughly even about 0, or at least runs through it.
         runs_through = rest[0] == 0 and values[-1] <= 3 and negative[-1] >= -1
         if not runs_through and values[-1] >= 2.5 * -negative[-1]:

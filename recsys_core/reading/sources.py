@@ -103,6 +103,8 @@ def _parts(name: str, stream: IO[bytes], stack: ExitStack, depth: int = 0) -> Pa
 
     def unpack(member: zipfile.ZipInfo, given: Format) -> Table:
         limits.check_size(member.filename, member.file_size, limits.MAX_BYTES)
+        if member.header_offset < 0:
+            raise zipfile.BadZipFile("its list of files is wrong")
         if member.flag_bits & 1:
             raise DataError(f"{name} is locked with a password. Unpack it first.")
         short = PurePosixPath(member.filename).name
@@ -164,7 +166,12 @@ def _sheets(name: str, stream: IO[bytes]) -> Parts:
 
     def read(sheet: str, given: Format) -> Table:
         with guarded():
-            rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            cells = workbook.get_sheet_by_name(sheet, load_merged_cells=True)
+            rows = cells.to_python(skip_empty_area=False)
+        # A name that is merged down several rows belongs to each of them.
+        for (top, left), (bottom, _) in cells.merged_cell_ranges or []:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
         return TypedTable.of_frame(f"{name} ({sheet})", pd.DataFrame(rows, dtype=object), False)
 
     stream.seek(0)

@@ -23,6 +23,7 @@ class Wide:
     label: int | None  # the column that names each row; without one, rows go by their line
     columns: list[int]
     ids: list[str]  # of those columns
+    assumed: bool  # nothing said which way round it is
     notes: list[str]
 
     @property
@@ -47,7 +48,10 @@ def find_wide(header: Header, roles: dict[str, int | None], options: Options) ->
         labels = [] if label is None else [cell for cell in header.columns[label] if cell]
         enough = sum(len(rated[at]) > 0 for at in columns) >= (2 if header.named else 5)
         repeats = len(set(labels)) < (0.8 if len(columns) < 5 else 0.5) * len(labels)
-        if not enough or repeats or (len(columns) < 4 and _has_ids(header, sample, label, columns)):
+        others = [at for at in sample if at != label and at not in columns and header.filled(at)]
+        spare = any(not usual.has_role(header.names[at]) for at in others)  # for the other id
+        could_be_long = "time" not in roles if label is None else spare and len(columns) < 3
+        if not enough or repeats or (len(columns) < 4 and could_be_long):
             return None
     if not columns:
         raise DataError("No column of this wide table holds ratings. Check the layout.")
@@ -65,7 +69,7 @@ def find_wide(header: Header, roles: dict[str, int | None], options: Options) ->
     if unused := [n for at, n in enumerate(header.names) if at not in used and header.filled(at)]:
         notes.append(f"Columns not used, as they hold no ratings on its scale: {listed(unused)}.")
     ids = [header.names[at] if header.named else str(n + 1) for n, at in enumerate(columns)]
-    return Wide(rows_are, label, columns, _without_question(ids), notes)
+    return Wide(rows_are, label, columns, _without_question(ids), assumed, notes)
 
 
 def _may_be_wide(header: Header, roles: dict[str, int | None], options: Options) -> bool:
@@ -151,14 +155,6 @@ def _on_one_scale(rated: dict[int, list[float]]) -> list[int]:
 
 def _is_code(values: np.ndarray) -> bool:
     return np.median(values).item() in (99, 999)
-
-
-def _has_ids(
-    header: Header, sample: dict[int, list[float] | None], label: int | None, columns: list[int]
-) -> bool:
-    """Whether a narrow table has the second column of ids that a row per rating needs."""
-    others = [at for at in sample if at != label and at not in columns and header.filled(at)]
-    return label is None or any(not usual.has_role(header.names[at]) for at in others)
 
 
 def _without_question(names: list[str]) -> list[str]:

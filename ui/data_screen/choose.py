@@ -58,7 +58,8 @@ def uploader(role: str, place: str, label: str | None = None) -> BinaryIO | None
 
 def choose_data(workspace: Workspace) -> None:
     label = "Upload your ratings, or try a sample" if workspace.is_sample else "Use other data"
-    with st.expander(label, workspace.is_sample, icon=":material/upload_file:"):
+    key = f"choose.{workspace.key}"  # so that it closes once other data is open
+    with st.expander(label, workspace.is_sample, key=key, icon=":material/upload_file:"):
         files = {}
         for role, column in zip(UPLOADS, st.columns(len(UPLOADS)), strict=True):
             with column:

@@ -29,6 +29,9 @@ def edit_view(workspace: Workspace) -> None:
             "films sample, or change this one in a spreadsheet and upload it again."
         )
         return
+    if workspace.options.get("preparation"):
+        st.info("Undo the preparation first: saving an edit would lose the rows that it left out.")
+        return
     scope = f"edit.{workspace.key}.{data.fingerprint}"
     fits = len(data.users) <= MOST_GRID_USERS and len(data.items) <= MOST_GRID_ITEMS
     as_list = not fits or st.toggle(f"As a list, to add {word.users} or {word.items}", key=scope)
