@@ -77,7 +77,15 @@ def prepare(
         f"Prepared: {'; '.join(steps)}. That leaves {shape[0]:,} users × {shape[1]:,} items, "
         f"with {histories.cells.nnz:,} of {len(rows):,} rows."
     )
-    report = replace(data.report, notes=(*data.report.notes, note))
+    given = {
+        "catalogued_only": catalogued_only,
+        "merge_editions": merge_editions,
+        "min_item_ratings": int(min_item_ratings),
+        "min_user_ratings": int(min_user_ratings),
+        "keep_users": dict(keep_users or {}),
+    }
+    prepared = {name: value for name, value in given.items() if value}
+    report = replace(data.report, notes=(*data.report.notes, note), prepared=prepared)
     users, catalogue = data.users[wanted_users], data.items[wanted_items]
     return Dataset(histories, users, catalogue, data.implicit, report)
 

@@ -19,6 +19,8 @@ class Report:
     found: dict[str, Any] = field(default_factory=dict)
     # The share of "items" that the catalogue has, and of "users" that the users file has.
     matched: dict[str, float] = field(default_factory=dict)
+    # The keywords that `prepare` was last given.
+    prepared: dict[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return "\n".join(self.notes)

@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from recsys_core.dataset import Dataset
@@ -56,21 +58,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_from(args: argparse.Namespace, quiet: bool = False) -> Dataset:
     """The data set that the arguments describe. Unless `quiet`, say if rows were rejected."""
-    overrides = {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
-    if args.unrated is not None:
-        overrides["unrated"] = [] if args.unrated in (NONE, "") else args.unrated.split(",")
-    try:
-        data = load(
-            sys.stdin.buffer if args.ratings == "-" else args.ratings,
-            args.items,
-            args.users,
-            **overrides,
-        )
-    except Question as question:
-        ways = [
-            f"  {_spelled(question.option, v)}: {label}" for label, v in question.choices.items()
-        ]
-        raise DataError("\n".join([f"{question.prompt} Add one of:", *ways])) from None
+    with questions_as_flags():
+        ratings = sys.stdin.buffer if args.ratings == "-" else args.ratings
+        data = load(ratings, args.items, args.users, **overrides_from(args))
     if (rejected := data.report.counts["rejected"]) and not quiet:
         print(f"Rows rejected: {rejected:,}. `recsys inspect` says why.", file=sys.stderr)
     return prepare(
@@ -81,6 +71,26 @@ def load_from(args: argparse.Namespace, quiet: bool = False) -> Dataset:
         min_user_ratings=args.min_user_ratings,
         keep_users=dict(map(_condition, args.keep_users)),
     )
+
+
+def overrides_from(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `load` that the flags give."""
+    overrides = {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
+    if args.unrated is not None:
+        overrides["unrated"] = [] if args.unrated in (NONE, "") else args.unrated.split(",")
+    return overrides
+
+
+@contextmanager
+def questions_as_flags() -> Iterator[None]:
+    """Reword the reader's question so that its answers are flags."""
+    try:
+        yield
+    except Question as question:
+        ways = [
+            f"  {_spelled(question.option, v)}: {label}" for label, v in question.choices.items()
+        ]
+        raise DataError("\n".join([f"{question.prompt} Add one of:", *ways])) from None
 
 
 def _flag(option: str) -> str:

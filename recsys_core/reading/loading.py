@@ -63,6 +63,7 @@ def load(
         )
     found = {**table.found, **plan.found, **rows.found, **sides.found}
     found |= {"header_line": header.line} if table.names is None else {}
+    found |= {} if options.unrated is None else {"unrated": list(options.unrated)}
     found |= {"part": part} if parts else {}
     unit = "cells" if plan.wide else "rows"
     told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)

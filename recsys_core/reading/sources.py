@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeAlias, cast
@@ -155,7 +155,7 @@ def _parquet_table(name: str, stream: IO[bytes]) -> Table:
 
 
 def _sheets(name: str, stream: IO[bytes]) -> Parts:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
     @contextmanager
     def guarded() -> Iterator[None]:
@@ -169,9 +169,10 @@ def _sheets(name: str, stream: IO[bytes]) -> Parts:
             cells = workbook.get_sheet_by_name(sheet, load_merged_cells=True)
             rows = cells.to_python(skip_empty_area=False)
         # A name that is merged down several rows belongs to each of them.
-        for (top, left), (bottom, _) in cells.merged_cell_ranges or []:
-            for row in rows[top + 1 : bottom + 1]:
-                row[left : left + 1] = rows[top][left : left + 1]
+        with suppress(MergedCellsNotSupported):
+            for (top, left), (bottom, _) in cells.merged_cell_ranges:
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
         return TypedTable.of_frame(f"{name} ({sheet})", pd.DataFrame(rows, dtype=object), False)
 
     stream.seek(0)
