@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 
 RUNNING = 3
 RUNNING_EACH = 2  # fewer than RUNNING, so that one visitor never holds every place
-ACTIVE = 24
+ACTIVE = 120
 ACTIVE_EACH = 4
 MOST_STEPS = 4000
 LESS_MEMORY = "Choose fewer factors or a lighter method, or leave out rarely rated items."

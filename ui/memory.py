@@ -115,10 +115,10 @@ class Cache:
 
     def measure_again(self) -> None:
         """Data sets and models grow as they work out and keep what they are asked for."""
-        with self._lock:
-            for key, value in self.items():
+        for key, _ in self.items():
+            with self._lock:
                 if key in self._entries:
-                    self.put(key, value)
+                    self.put(key, self._entries[key][0])
 
     def drop(self, key: Hashable) -> None:
         with self._lock:

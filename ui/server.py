@@ -59,8 +59,10 @@ def identify(app: ASGIApp) -> ASGIApp:
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                if "text/html" in Request(scope).headers.get("accept", ""):
-                    headers.append("set-cookie", _cookie(Request(scope)))
+                request = Request(scope)
+                # Another site's POST arrives without the cookie, and must not replace it.
+                if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+                    headers.append("set-cookie", _cookie(request))
                     headers["cache-control"] = "no-store"  # a proxy must not hand it to another
                     headers["referrer-policy"] = "no-referrer"  # addresses hold share tokens
             await send(message)

@@ -1,6 +1,7 @@
 """A real server on loopback, and the few moves that every browser test makes."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -56,9 +57,9 @@ class Server:
         self.__exit__()
         self.__enter__()
 
-    def get(self, path, **headers):
+    def get(self, path, method="GET", **headers):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
-        connection.request("GET", path, headers=headers)
+        connection.request(method, path, headers=headers)
         return connection.getresponse()
 
 
@@ -92,3 +93,42 @@ def go_to(page, screen):
 def click(page, name):
     page.get_by_role("button", name=name).first.click()
     return idle(page)
+
+
+def upload(page, ratings, items=None, users=None):
+    """From the Data screen, with a sample open."""
+    for place, file in enumerate((ratings, items, users)):
+        if file is not None:
+            page.locator("input[type=file]").nth(place).set_input_files(file)
+            remove = page.get_by_role("button", name=f"Remove {file.name}")
+            remove.wait_for(timeout=TIMEOUT * 1000)
+            idle(page)
+    return click(page, "Read my files")
+
+
+def view(page, name):
+    page.get_by_role("radio", name=re.compile(name)).click()
+    return idle(page)
+
+
+def search(page, label, words):
+    page.get_by_label(label).first.fill(words)
+    page.keyboard.press("Enter")
+    return idle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=re.compile(label)).first.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    return idle(page)
+
+
+def give_stars(page, count):
+    page.get_by_test_id("stFeedbackButton").nth(count - 1).click()
+    return idle(page)
+
+
+def download(page, name):
+    with page.expect_download(timeout=TIMEOUT * 1000) as started:
+        page.get_by_role("button", name=name).first.click()
+    return started.value.path()

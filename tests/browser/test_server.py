@@ -67,6 +67,7 @@ def test_a_page_sets_a_private_cookie_and_later_renews_it(server):
     )
     assert "Secure" in visitor_cookie(server.get("/", **PAGE, **{"X-Forwarded-Proto": "https"}))
     assert visitor_cookie(server.get("/_stcore/health")) is None
+    assert visitor_cookie(server.get("/", "POST", **PAGE)) is None
 
 
 def test_serving_everyone_needs_no_look_up_of_the_outside_address():

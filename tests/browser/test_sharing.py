@@ -114,15 +114,6 @@ def test_an_upload_opens_in_no_other_browser_without_its_recovery_link(server, n
     expect(idle(other).get_by_test_id("stSidebar")).to_contain_text("secret-shop")
 
 
-def test_without_cookies_the_owner_is_offered_the_recovery_link(server, new_page):
-    page = new_page(extra_http_headers={"Accept": "*/*"})  # so the server sets no cookie
-    click(upload(page, server, "no-cookies.csv"), "Keep your access")
-    recovery = page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text()
-    expect(visit(new_page(), recovery.strip()).get_by_test_id("stSidebar")).to_contain_text(
-        "no-cookies"
-    )
-
-
 def test_a_name_stays_literal(server, new_page):
     page = click(upload(new_page(), server), "Manage")
     page.get_by_role("dialog").get_by_role("textbox", name="Name").fill(HOSTILE)

@@ -152,8 +152,10 @@ def test_a_viewer_cannot_save_changes_or_reach_the_files(upload):
     assert seen.readers.is_monotonic_increasing
 
 
-def test_the_recovery_link_makes_an_owner_and_leaves_the_address(upload):
-    at = visit("data", STRANGER, recover=upload.recovery)
+def test_without_cookies_the_recovery_link_brings_the_owner_back(upload):
+    owners = visit("data", data=upload.id)  # AppTest sends no cookies
+    assert "a refresh will lock you out" in owners.sidebar.warning[0].value
+    at = visit("data", STRANGER, **parse_qs(urlsplit(owners.sidebar.code[0].value).query))
     assert at.query_params == {"data": upload.id}
     assert not refused(visit("data", STRANGER, data=upload.id))
 
