@@ -1,9 +1,14 @@
 """What to call things: a bookshop has readers and books, any other shop users and items."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from recsys_core.dataset import Dataset
-from recsys_core.methods.base import Method
+
+if TYPE_CHECKING:
+    from recsys_core.methods.base import Method
 
 
 @dataclass(frozen=True)

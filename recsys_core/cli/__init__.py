@@ -11,6 +11,7 @@ from recsys_core.errors import RecsysError
 COMMANDS = {
     "app": "start the dashboard",
     "inspect": "show how a ratings file is read",
+    "compare": "test each method against the bestseller list",
     "recommend": "list the best items for everyone, or the best people for an item",
     "similar": "list the items most like an item",
     "stored": "list, recover or delete the dashboard's uploads",

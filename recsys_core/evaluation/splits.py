@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from recsys_core.methods.base import Setting
 
 SHARE = 0.2  # of the rows, or of the users, to hide
 FOLDS = 5
+MOST_ROWS = 6_000_000  # past this, measuring runs on a sample of the people
 USABLE_SHARES = (0.05, 0.5)  # tied dates can move the cut, but no further than this
 MOSTLY_DATED = 0.8  # with fewer dates than this, the default is a random split
 KIND = Setting(
@@ -108,9 +109,30 @@ def by_mask(data: Dataset, hidden: Mask, kind: str, description: str) -> Split:
     return Split(kind, train, train.histories, data.histories.keep(hidden), data.liked, description)
 
 
+def without_users(data: Dataset, seed: int) -> Split:
+    """Hide every row of a fifth of the people."""
+    hidden = (_dealt(len(data.users), seed) == 0)[row_of_cells(data.histories.cells)]
+    return by_mask(data, hidden, "users", "A fifth of the people were left out of training.")
+
+
+def without_items(data: Dataset, seed: int) -> Split:
+    """Hide every row of a fifth of the items."""
+    hidden = (_dealt(len(data.items), seed) == 0)[data.histories.cells.indices]
+    return by_mask(data, hidden, "items", "A fifth of the items were left out of training.")
+
+
 def sample(candidates: Mask, most: int, seed: int = 0) -> Ints:
     """Up to `most` of these positions, at random, in rising order."""
     return np.sort(np.random.default_rng(seed).permutation(np.flatnonzero(candidates))[:most])
+
+
+def at_most(data: Dataset, rows: int = MOST_ROWS) -> Dataset:
+    """The data itself if it is small enough, or else the whole histories of some of its people."""
+    if data.histories.cells.nnz <= rows:
+        return data
+    order = np.random.default_rng(0).permutation(len(data.users))
+    people = np.sort(order[np.cumsum(data.histories.lengths[order]) <= rows])
+    return replace(data, histories=data.histories.take(people), users=data.users.iloc[people])
 
 
 def _dealt(size: int, seed: int) -> Ints:
@@ -135,15 +157,12 @@ def _by_date(data: Dataset) -> Split:
 
 
 def _by_user(data: Dataset, seed: int) -> Split:
-    histories = data.histories
-    outside = (_dealt(len(histories), seed) == 0)[row_of_cells(histories.cells)]
-    hidden = outside & (_dealt(len(outside), seed + 1) == 0)
-    return Split(
-        "users",
-        data.with_histories(histories.keep(~outside)),
-        histories.keep(outside & ~hidden),
-        histories.keep(hidden),
-        data.liked,
-        "A fifth of the people were left out of training. The model was then shown four fifths "
-        "of their rows, and tested on the rest.",
+    split = without_users(data, seed)
+    hidden = _dealt(split.held.cells.nnz, seed + 1) == 0
+    then = "The model was then shown four fifths of their rows, and tested on the rest."
+    return replace(
+        split,
+        given=split.held.keep(~hidden),
+        held=split.held.keep(hidden),
+        description=f"{split.description} {then}",
     )

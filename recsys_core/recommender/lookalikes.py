@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import diags_array
 
 from recsys_core.arrays import Floats, Sparse, with_values
@@ -13,6 +14,7 @@ from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 
 SHARPNESS = 3  # one close match should outweigh several loose ones
+KEENNESS = 2  # and one top rating several lukewarm ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,20 @@ class Lookalikes:
         """The cosine of one feature row with every item's, where rare features weigh more."""
         return np.asarray(self._catalogue @ self._unit(features).toarray()[0])
 
+    def nearest(self, features: Sparse, n: int) -> pd.DataFrame:
+        """The n items most like one feature row. Among equals, the best known come first."""
+        resemblance, items = self.resemblance(features), self.data.items
+        order = np.lexsort((-self.data.histories.popularity, -resemblance.round(6)))[:n]
+        order = order[resemblance[order] > 0]
+        return pd.DataFrame(
+            {
+                "similar": items.index[order],
+                "title": items["title"].array[order],
+                "rank": np.arange(1, len(order) + 1),
+                "similarity": resemblance[order],
+            }
+        )
+
     def terms(self, histories: Histories, resemblance: Floats) -> Sparse:
         """What each cell adds to its person's interest: how alike it is, times how much they
         liked it. A row's sum is the person's score.
@@ -30,8 +46,12 @@ class Lookalikes:
         cells, (low, high) = histories.cells, self.data.scale
         liking = np.ones(cells.nnz)
         if not self.data.implicit and high > low:
-            liking = np.nan_to_num((cells.data - low) / (high - low), nan=0.5)
-        return with_values(cells, liking * (np.maximum(resemblance, 0) ** SHARPNESS)[cells.indices])
+            liking = np.nan_to_num((cells.data - low) / (high - low), nan=0.5) ** KEENNESS
+        return with_values(cells, liking * self.pull(resemblance)[cells.indices])
+
+    def pull(self, resemblance: Floats) -> Floats:
+        """What a top rating of each item adds to a person's interest."""
+        return np.maximum(resemblance, 0) ** SHARPNESS
 
     def _unit(self, features: Sparse) -> Sparse:
         weighted = features @ self._rarity

@@ -1,0 +1,1 @@
+"""What a new person, or a new item, is offered, and how well that works."""
