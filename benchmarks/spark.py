@@ -48,6 +48,7 @@ def lists_in(folder: Path) -> pd.DataFrame:
 def main(folder: Path, scratch: Path) -> None:
     split = hold_out(load(folder, "ml-1m"), "random")
     split.train.to_frame().to_parquet(ratings := scratch / "ratings.parquet")
+    catalogue = split.train.items.reset_index()  # gives every run the split's item columns
     methods = (rc.ImplicitALS(), rc.MF())
     print("| Method | Where | Seconds | RMSE | nDCG@10 |\n|---|---|---|---|---|")
 
@@ -60,7 +61,7 @@ def main(folder: Path, scratch: Path) -> None:
     for method in methods:
         rc.train(rc.sample(), method).recommend()  # so that compiling is not timed
         start = time.perf_counter()
-        local = rc.train(rc.load(ratings), method)
+        local = rc.train(rc.load(ratings, catalogue), method)
         local.export(scratch / "local.parquet")
         row(method, "local", start, local.model)
 
@@ -69,8 +70,6 @@ def main(folder: Path, scratch: Path) -> None:
         startup = time.perf_counter() - start
         for method in methods:
             start = time.perf_counter()
-            # The saved model's columns are the items that Spark saw; these make them the split's.
-            catalogue = split.train.items.reset_index()
             done = rc.recommend_on_spark(
                 ratings, scratch / method.name, spark, method, items=catalogue
             )

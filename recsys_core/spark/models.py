@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from recsys_core.arrays import Floats, with_values
+from recsys_core.arrays import Floats, Ints, with_values
 from recsys_core.histories import Histories
 from recsys_core.methods.baselines import SHRINKAGE
 from recsys_core.methods.implicit_als import ImplicitModel
@@ -35,8 +35,8 @@ class CountScaled(FactorModel):
     def explain(self, history: Histories, item: int) -> tuple[Part, ...]:
         return FactorModel.explain(self._for(self._counts(history)[0]), history, item)
 
-    def _counts(self, histories: Histories) -> Floats:
-        return np.diff(self.evidence(histories).signal.indptr)
+    def _counts(self, histories: Histories) -> Ints:
+        return np.asarray(np.diff(self.evidence(histories).signal.indptr))
 
     def _for(self, count: float) -> Self:
         scaled = count * self.penalty * np.eye(self.vectors.shape[1])

@@ -132,12 +132,12 @@ def _judge(
         "the user or item is missing": int(tally["rows"].sum() - rows.sum()),
         UNREADABLE: int(rows[numbers.unreadable].sum()),
     }
-    if sum(rejected.values()) > tally["rows"].sum() / 10:
+    if sum(rejected.values()) > max(tally["rows"].sum() / 10, 4):
         reason, count = Counter(rejected).most_common(1)[0]
         raise DataError(f"In {count:,} of {tally['rows'].sum():,} rows {reason}. Fix those rows.")
 
     values = np.where(np.isin(numbers.values, options.unrated or ()), np.nan, numbers.values)
-    counts: dict[Any, int] = pd.Series(rows).groupby(values).sum().to_dict()
+    counts: dict[Any, Any] = pd.Series(rows).groupby(values).sum().to_dict()
     if not counts:
         raise DataError("There are no ratings: every one is empty or marked as not rated.")
     if implicit is None:

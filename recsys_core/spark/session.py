@@ -51,13 +51,9 @@ def _start(master: str) -> SparkSession:
 
 
 def _cause(error: Exception) -> str:
-    """The message and its root cause, out of a Java stack trace."""
-    lines = [
-        line for line in str(error).splitlines() if re.match(r"(?!An error|Traceback)\S", line)
-    ]
-    causes = [line for line in lines if re.match(r"Caused by|[\w.]+Error: ", line)]
-    said = dict.fromkeys(lines[:1] + causes[-1:])
-    return " ".join(re.sub(r"(org|java)\.[\w.]+: |^: ", "", line)[:400] for line in said)
+    """The root cause, out of a Java or Python stack trace."""
+    causes = re.findall(r"^(?:Caused by: |: )?[\w.]+(?:Exception|Error): (.+)", str(error), re.M)
+    return str(causes[-1] if causes else error).partition("\n")[0]
 
 
 class Folder:

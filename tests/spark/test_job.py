@@ -138,3 +138,9 @@ def test_a_folder_with_files_is_never_written_to(spark, tmp_path):
 def test_a_missing_path_is_named_without_a_stack_trace(spark, tmp_path):
     with pytest.raises(rc.RecsysError, match=r"^[^\n]*does not exist[^\n]*nowhere[^\n]*$"):
         rc.recommend_on_spark(tmp_path / "nowhere", tmp_path / "out", spark)
+
+
+def test_a_broken_csv_row_is_named_not_skipped(spark, tmp_path):
+    (tmp_path / "in.csv").write_text('user,item,rating\na,x,5\nb,y,3\nb,x,1\nc,"x,3\nd,y,2\n')
+    with pytest.raises(rc.RecsysError, match=r'^[^\n]*Malformed CSV record: c,"x,3[^\n]*$'):
+        rc.recommend_on_spark(tmp_path / "in.csv", tmp_path / "out", spark)
