@@ -59,6 +59,7 @@ def tidy(texts: pa.Array, verbatim: bool = False) -> pa.Array:
     if not pc.any(accented).as_py():
         return texts
     composed = [unicodedata.normalize("NFC", text) for text in texts.filter(accented).to_pylist()]
+    composed = [text.replace("\u00a0", " ") for text in composed]
     return pc.replace_with_mask(texts, accented, pa.array(composed, texts.type))
 
 

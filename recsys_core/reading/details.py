@@ -29,7 +29,7 @@ MOVIELENS_GENRES = (
     *("Documentary", "Drama", "Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance"),
     *("Sci-Fi", "Thriller", "War", "Western"),
 )
-_MISSING = r"(?i)^(|null|na|n/a|nan|none|\\N|#n/a|-|\?)$"
+_MISSING = r"(?i)^(|null|na|n/a|nan|none|\\N|#[a-z/0]+[!?]?|-?inf|-|\?)$"
 _NO_TEXT = r"^(|NULL|\\N|\(no genres listed\))$"
 
 
@@ -132,12 +132,7 @@ def typed_frame(columns: dict[str, pa.Array], role: str, title: str | None = Non
 def _typed(name: str, texts: pa.Array) -> pd.Series[Any]:
     if name not in ("author", "series", "genres") and not usual.is_code(name):
         coded = texts.dictionary_encode()
-        spelled = pc.replace_substring_regex(
-            coded.dictionary, r"^(-?\d+),(\d\d?|\d{4,})$", r"\1.\2"
-        )
-        if matches(spelled, "(?i)^(true|false|)$").all():
-            spelled = pc.replace_substring_regex(spelled, "(?i)true", "1")
-            spelled = pc.replace_substring_regex(spelled, "(?i)false", "0")
+        spelled = _plainly(coded.dictionary)
         numbers = plain_numbers(spelled)
         known = ~np.isnan(numbers)
         if name == "year":  # catalogues write 0, or worse, for an unknown year
@@ -150,3 +145,20 @@ def _typed(name: str, texts: pa.Array) -> pd.Series[Any]:
         if numeric and known.any():
             return pd.Series(numbers[coded.indices.to_numpy()])
     return pd.Series(pc.if_else(matches(texts, _NO_TEXT), None, texts), dtype="str")
+
+
+def _plainly(texts: pa.Array) -> pa.Array:
+    """Amounts such as "$1,200.50" or "1.200,5 €" as plain numbers, and true and false as 1 and 0."""
+    if matches(texts, "(?i)^(true|false|)$").all():
+        return pc.if_else(
+            matches(texts, "^$"), texts, pc.if_else(matches(texts, "^[tT]"), "1", "0")
+        )
+    if not matches(texts, r"^[-$€£¥ ]*\d[\d., ]*[$€£¥]?$").any():
+        return texts
+    texts = pc.replace_substring_regex(texts, "[$€£¥] ?| [$€£¥]", "")
+    texts = pc.replace_substring_regex(texts, r"(\d) (\d\d\d)\b", r"\1\2")
+    if matches(texts, r"^-?[\d.]+,(\d\d?|\d{4,})$|^-?0,").any():  # a decimal comma
+        texts = pc.replace_substring_regex(texts, r"\.(\d\d\d)\b", r"\1")
+        return pc.replace_substring(texts, ",", ".")
+    grouped = matches(texts, r"^-?\d{1,3}(,\d{3})+(\.\d+)?$")
+    return pc.if_else(grouped, pc.replace_substring(texts, ",", ""), texts)

@@ -62,13 +62,14 @@ def spelling_notes(role: str, ids: pa.Array) -> list[str]:
     notes = []
     if pc.all(pc.ascii_is_decimal(ids)).as_py():
         return []
-    folded = pc.utf8_lower(pc.utf8_trim_whitespace(ids)).dictionary_encode()
+    plain = ids if pc.all(pc.string_is_ascii(ids)).as_py() else pc.utf8_normalize(ids, "NFKC")
+    folded = pc.utf8_lower(pc.utf8_trim(plain, " .,;")).dictionary_encode()
     if twins := len(ids) - len(folded.dictionary):
         codes = folded.indices.to_numpy()
         one, other = ids.filter(codes == np.bincount(codes).argmax()).to_pylist()[:2]
         notes.append(
-            f"{twins:,} of the {role} ids differ from another only in capitals or spaces, such "
-            f"as “{one}” and “{other}”. They were kept apart."
+            f"{twins:,} of the {role} ids differ from another only in capitals, spaces or a "
+            f"stop, such as “{one}” and “{other}”. They were kept apart."
         )
     if garbled := pc.sum(pc.match_substring(ids, "\ufffd")).as_py():
         notes.append(f"{garbled:,} of the {role} ids have unreadable letters. Check the encoding.")

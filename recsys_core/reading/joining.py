@@ -15,6 +15,7 @@ from recsys_core.reading import names as usual
 from recsys_core.reading.details import Details, typed_frame
 from recsys_core.reading.header import listed
 from recsys_core.reading.ids import matches, positions
+from recsys_core.reading.wide import SUMMARY_ROW
 
 
 class Unmatched(DataError):
@@ -64,12 +65,14 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
     blank = matches(keys, "^$")
     unused = first & ~blank & (role == "item")  # a user without ratings adds nothing
     unused[rows[found]] = False
+    unused[-1] &= not matches(keys[-1:], f"{SUMMARY_ROW}|^```")[0]
     extra = np.flatnonzero(unused)
     title = details.title and _column(details, details.title, "items_title")
     titled = usual.first(list(columns), "title")
     is_title = key == (title or (None if titled is None else list(columns)[titled]))
-    frame = typed_frame({n: c for n, c in columns.items() if n != key or is_title}, role, title)
-    frame = frame.reindex(np.concatenate([rows[found], extra]))
+    wanted = np.concatenate([rows[found], extra])
+    kept = {name: cells.take(wanted) for name, cells in columns.items() if name != key or is_title}
+    frame = typed_frame(kept, role, title).reindex(range(len(wanted)))
     notes = [
         f"{details.name} was joined on “{key}” and matches {len(found):,} of {len(ids):,} {role}s "
         f"({np.floor(1000 * len(found) / len(ids)) / 1000:.1%})."

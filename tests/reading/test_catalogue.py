@@ -72,6 +72,15 @@ def test_film_catalogues(catalogue):
     }
 
 
+@pytest.mark.parametrize(
+    "prices",
+    [("$1,200.50", "$7"), ("1.200,50 €", "7,00 €"), ("1\u00a0200,5", "7"), ("1200.5", "7")],
+)
+def test_amounts_as_spreadsheets_show_them(prices):
+    catalogue = "id;price\n;(each)\n1;{}\n2;{}\n3;#DIV/0!\nTotal;1207\n".format(*prices)
+    assert read(RATINGS, catalogue).items.price.fillna(0).to_dict() == {"1": 1200.5, "2": 7, "3": 0}
+
+
 def test_ratings_by_title_join_on_the_title():
     items = read(CLEAN, "id,title,author\n1,Dune,Herbert\n2,emma,Austen\n").items
     assert items.author.dropna().to_dict() == {"Dune": "Herbert", "Emma": "Austen"}
