@@ -44,8 +44,8 @@ def find(recipe: Recipe, item: str) -> Neighbours:
 def headline(found: Neighbours) -> str:
     title = found.recommender.data.items.at[found.item, "title"]
     if found.kept.empty:
-        return text.markdown(f"Nothing is close enough to {title}")
-    return text.markdown(f"Closest: {found.kept['title'].iloc[0]}")
+        return text.markdown(f"Nothing is close enough to “{title}”")
+    return text.markdown(f"Closest: “{found.kept['title'].iloc[0]}”")
 
 
 def draw(found: Neighbours, narrow: bool) -> None:
