@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recsys_core import export
 from recsys_core.cli import console
-from recsys_core.cli.reading_options import _condition, add_reading_arguments, load_from
+from recsys_core.cli.reading_options import add_reading_arguments, load_from, overrides_from
 from recsys_core.errors import SettingsError
 from recsys_core.evaluation import splits
 from recsys_core.evaluation.comparison import compare
@@ -13,7 +13,6 @@ from recsys_core.evaluation.html_report import html_report, loading_call
 from recsys_core.evaluation.tuning import GOAL, tune, values_to_try
 from recsys_core.methods import METHODS
 from recsys_core.methods.base import Method
-from recsys_core.reading.options import NONE, OVERRIDES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,19 +64,9 @@ def run(args: argparse.Namespace) -> None:
         print("", tuning, *curves, sep="\n\n")
     if args.report:
         paths = {role: path for role in ("ratings", "items", "users") if (path := vars(args)[role])}
-        source = loading_call(paths, *_keywords(args))
+        source = loading_call(paths, overrides_from(args), data.report.prepared)
         page = html_report(result, Path(args.ratings).name, source=source, tuning=tuning)
         Path(args.report).write_text(page, encoding="utf-8")
-
-
-def _keywords(args: argparse.Namespace) -> tuple[dict[str, object], dict[str, object]]:
-    """Those of `load` and those of `prepare`."""
-    reading = {name: value for name in OVERRIDES if (value := getattr(args, name)) is not None}
-    if args.unrated is not None:
-        reading["unrated"] = [] if args.unrated in (NONE, "") else args.unrated.split(",")
-    steps = ("catalogued_only", "merge_editions", "min_item_ratings", "min_user_ratings")
-    preparation = {name: getattr(args, name) for name in steps}
-    return reading, preparation | {"keep_users": dict(map(_condition, args.keep_users))}
 
 
 def _method(spelt: str) -> Method:

@@ -11,6 +11,7 @@ import pandas as pd
 from recsys_core.arrays import Floats, Mask
 from recsys_core.dataset import Dataset
 from recsys_core.evaluation.splits import at_most
+from recsys_core.ids import positions
 from recsys_core.methods.baselines import item_baseline
 from recsys_core.methods.svd import truncated_svd
 
@@ -24,7 +25,7 @@ def by_average(data: Dataset, baseline: str, n: int = 10) -> pd.DataFrame:
     """With no ratings the taste is 0, so a rating model predicts just its `baseline`."""
     rated = data.histories.rated
     counts = np.bincount(rated.indices, minlength=rated.shape[1])
-    offsets = item_baseline(rated, baseline).offsets
+    offsets = item_baseline(rated, baseline).offsets.round(9)  # so that equal averages tie
     if baseline != "none":
         offsets = np.clip(offsets, *data.scale)
     return _best(data, offsets, counts > 0, n).rename(columns={"score": "predicted"})
@@ -67,7 +68,7 @@ class Tastes:
         fit = self.vectors @ weights / (np.abs(weights).max(initial=0) or 1)
         listed = (fame > 0) | self.vectors.any(axis=1)
         frame = _best(self.data, fit + FAME * fame / fame.max(), listed, n)
-        matches = self.vectors[self.data.items.index.get_indexer(frame["item"])] * (weights > 0)
+        matches = self.vectors[positions(self.data.items.index, frame["item"])] * (weights > 0)
         return frame.assign(matches=[", ".join(np.array(self.names)[row > 0]) for row in matches])
 
 

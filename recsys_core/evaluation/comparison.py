@@ -67,9 +67,7 @@ def compare(
         )
         if name != BASELINE and (hits := result.hits[name].mean()) > most_hits:
             most_hits = hits
-            personal = controls.is_personal(folds[-1], model, n)
-            matter = controls.ratings_matter(folds[-1], model)
-            result = replace(result, personal=personal, ratings_matter=matter)
+            result = replace(result, ratings_matter=controls.ratings_matter(folds[-1], model))
         del model  # the next method may need its memory
     progress(Step(1.0, "Done", partial=result))
     return result

@@ -51,8 +51,7 @@ def loading_call(
     """The Python that reads these files, by role, with these keywords. Folders are left out."""
     names = {role: Path(path).name for role, path in paths.items()}
     call = _spelt("load", [repr(names.pop("ratings", "ratings.csv"))], {**names, **reading})
-    steps = {name: value for name, value in preparation.items() if value}
-    return _spelt("prepare", [call], steps) if steps else call
+    return _spelt("prepare", [call], preparation) if preparation else call
 
 
 def python_lines(result: Comparison, source: str, tuning: Tuning | None = None) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from recsys_core.evaluation.measures import Measure, measures
-from recsys_core.evaluation.trial import HISTORY_BANDS, PER_PERSON, Trial
+from recsys_core.evaluation.trial import HISTORY_BANDS, Trial
 from recsys_core.evaluation.verdict import BASELINE, Verdict, gains, judge
 from recsys_core.methods.base import Method
 from recsys_core.methods.popular import Popular
@@ -55,8 +55,7 @@ class Comparison:
     methods: Mapping[str, Method] = field(default_factory=dict)
     trials: Mapping[str, list[Trial]] = field(default_factory=dict)  # one per fold
     skipped: Mapping[str, str] = field(default_factory=dict)  # why
-    personal: bool = False  # the leading method's controls
-    ratings_matter: bool = False
+    ratings_matter: bool = False  # by the leading method's lights
 
     def __repr__(self) -> str:
         parts = [str(self.verdict), self.spelt().to_string() * bool(self.trials), *self.notes]
@@ -65,7 +64,7 @@ class Comparison:
     @cached_property
     def verdict(self) -> Verdict:
         word = self.setup.word
-        verdict = judge(self.hits, word, self.personal, self.ratings_matter)
+        verdict = judge(self.hits, self._per_person("edge"), word, self.ratings_matter)
         if verdict.measured and verdict.outcome != "better":
             people = self.by_history["people"]
             if (newcomers := people.get(HISTORY_BANDS[0], 0) / people.sum()) > 0.5:
@@ -127,7 +126,7 @@ class Comparison:
     @cached_property
     def hits(self) -> pd.DataFrame:
         """People × methods. Someone tested in several folds counts once, with their average."""
-        return pd.DataFrame({name: people["hits"] for name, people in self._people.items()})
+        return self._per_person("hits")
 
     @cached_property
     def gains(self) -> pd.DataFrame:
@@ -170,9 +169,12 @@ class Comparison:
                     curves[name] = means.set_index("predicted")["actual"]
         return curves
 
+    def _per_person(self, column: str) -> pd.DataFrame:
+        return pd.DataFrame({name: people[column] for name, people in self._people.items()})
+
     @cached_property
     def _people(self) -> dict[str, pd.DataFrame]:
         return {
-            name: pd.concat([t.people[list(PER_PERSON)] for t in trials]).groupby(level=0).mean()
+            name: pd.concat([t.people for t in trials]).groupby(level=0).mean()
             for name, trials in self.trials.items()
         }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from recsys_core.arrays import Floats, Ints
-from recsys_core.evaluation import metrics
+from recsys_core.evaluation import controls, metrics
 from recsys_core.evaluation.metrics import ListScores, Predictions
 from recsys_core.evaluation.splits import Split
 from recsys_core.model import Model
@@ -22,7 +22,7 @@ CALIBRATION_BINS = 20
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    people: pd.DataFrame  # by user position: `history` band, then PER_PERSON
+    people: pd.DataFrame  # by user position: PER_PERSON, the `history` band and the personal `edge`
     popularity: pd.DataFrame  # by band: likes `wanted`, and how many of them were `found`
     calibration: pd.DataFrame | None  # by bin: `ratings`, and sums of `predicted` and `actual`
     figures: dict[str, float]  # those that are not per person
@@ -32,6 +32,7 @@ class Trial:
         scores = metrics.score_lists(split, model, n)
         people = pd.DataFrame({name: getattr(scores, name) for name in PER_PERSON}, scores.users)
         people["history"] = np.digitize(split.given.lengths[scores.users], HISTORY_EDGES) - 1
+        people["edge"] = controls.personal_edge(split, scores)
         figures = {
             "coverage": metrics.coverage(scores.items, len(split.train.items)),
             "novelty": metrics.novelty(scores.items, split.train.histories),

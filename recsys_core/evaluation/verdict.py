@@ -40,8 +40,8 @@ def gains(hits: pd.DataFrame, over: str = BASELINE) -> pd.DataFrame:
     return paired_intervals(100 * hits.drop(columns=over).sub(hits[over], axis=0))
 
 
-def judge(hits: pd.DataFrame, word: Words, personal: bool, ratings_matter: bool) -> Verdict:
-    """`hits` is people × methods. The two flags are the controls of the leading method."""
+def judge(hits: pd.DataFrame, edges: pd.DataFrame, word: Words, ratings_matter: bool) -> Verdict:
+    """Both tables are people × methods. See `controls` for the edges and the flag."""
     if shortage := _shortage(hits, word):
         return Verdict("too little data", "Too little data to tell.", shortage)
     table = gains(hits)
@@ -56,11 +56,11 @@ def judge(hits: pd.DataFrame, word: Words, personal: bool, ratings_matter: bool)
             "No evidence of a difference from bestsellers.",
             f"The best method, {leader}, gets {gain}, which could be chance.",
         )
-    if not personal:
+    if paired_intervals(edges[[leader]])["sign"].iloc[0] <= 0:
         return Verdict(
             "not personal",
             "No evidence that personal lists help.",
-            f"{leader} gets {gain}, but a list made for another {word.user} does about as well. "
+            f"{leader} gets {gain}, but another {word.user}'s list is not measurably worse. "
             "One well-chosen list for everybody may be enough.",
         )
     if not ratings_matter:

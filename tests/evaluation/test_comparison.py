@@ -57,7 +57,7 @@ def test_purchases_can_win_and_skip_rating_methods():
 
 def test_a_clear_loss_is_called_one():
     hits = pd.DataFrame({"Bestsellers": [1, 0] * 50, "Other": [1, 0, 0, 0] * 25})
-    verdict = judge(hits, words(two_camps()), True, True)
+    verdict = judge(hits, hits, words(two_camps()), True)
     assert verdict.outcome == "worse" and "25 fewer hits per 100 readers" in verdict.detail
 
 

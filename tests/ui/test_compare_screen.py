@@ -1,4 +1,5 @@
 import recsys_core as rc
+from recsys_core.words import describe
 from tests.app import settle
 from tests.tables import two_camps
 from ui.compare_screen import running
@@ -20,8 +21,9 @@ def test_the_verdict_is_there_on_load_and_a_model_can_be_tuned_and_used(open_pag
 
     settle(labelled(at.button, "Try the values").click().run())
     settle(at.button("use.tuned").click().run())
-    assert at.selectbox("sidebar.model").value == "SVD (components 4)"
-    assert "SVD (components 4)" in set(at.dataframe[0].value["method"])
+    tuned = describe(rc.tune(two_camps(), rc.SVD()).best)
+    assert at.selectbox("sidebar.model").value == tuned != "SVD"
+    assert tuned in set(at.dataframe[0].value["method"])
 
 
 def test_large_data_waits_for_one_click(open_page, monkeypatch):

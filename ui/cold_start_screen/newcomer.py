@@ -9,6 +9,7 @@ import streamlit as st
 import recsys_core as rc
 from recsys_core.coldstart.changes import Change, change
 from recsys_core.coldstart.interview import Interview
+from recsys_core.ids import positions
 from recsys_core.words import listed, words
 from ui import cache, show, text, url
 from ui.cold_start_screen import answers, averages, importing
@@ -55,7 +56,7 @@ def draw(data: rc.Dataset) -> None:
     download_list(top, "newcomer")
     if rated:
         _changes(data, rated, effects)
-    elif not data.implicit:
+    elif not history and not data.implicit:
         averages.draw(data)
     show.how_it_works(HOW_IT_WORKS)
 
@@ -69,7 +70,7 @@ def _headline(titles: list[str], answered: int) -> str:
 
 def _question(recommender: rc.Recommender, history: Mapping[str, float | None]) -> None:
     data, word = recommender.data, words(recommender.data)
-    skipped = data.items.index.get_indexer(SKIPPED.value)
+    skipped = positions(data.items.index, SKIPPED.value)
     place = cache.call(Interview.of, data).ask(recommender.as_row(history), skipped)
     if place is None:
         st.markdown("No questions are left.")
@@ -104,7 +105,8 @@ def _effects(
     recommender: rc.Recommender, imported: Mapping[str, float | None], rated: dict[str, float]
 ) -> dict[str, Change]:
     """What the last few answers did, by item, the latest first."""
-    given, effects = list(rated.items()), {}
+    given = list(rated.items())
+    effects: dict[str, Change] = {}
     while given and len(effects) < EXPLAINED:
         item, rating = given.pop()
         before = {**imported, **dict(given)}

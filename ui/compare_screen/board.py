@@ -77,8 +77,8 @@ def leaderboard(result: rc.Comparison) -> None:
 
 
 def _source(workspace: Workspace) -> str:
-    """A viewer's workspace has no files or options, so none of those reaches them."""
+    """A viewer's workspace has no files, options or report, so none of those reaches them."""
     if workspace.is_sample:
         return f"rc.sample({workspace.key!r})"
-    reading, preparation = (workspace.options.get(name, {}) for name in ("reading", "preparation"))
-    return loading_call(workspace.files, reading, preparation)
+    reading = workspace.options.get("reading", {})
+    return loading_call(workspace.files, reading, workspace.data.report.prepared)
