@@ -15,11 +15,16 @@ from recsys_core.reading.plan import ROLES, Plan, make_plan
 from recsys_core.reading.sources import Source, opened
 
 HEAD_ROWS = 2_000  # how many rows the driver looks at
+PLACE = {  # sorts rows as the files list them; Spark itself reads the largest file first
+    "file": "_metadata.file_path",
+    "block": "_metadata.file_block_start",
+    "line": "monotonically_increasing_id()",
+}
 CONVERT = "Save it as Parquet or as plain UTF-8 CSV, a row per rating, or leave out Spark."
 
 
 def open_rows(spark: SparkSession, path: str, options: Options) -> tuple[DataFrame, Plan]:
-    """The columns in use, named by role, and `place`, which sorts rows as the files list them."""
+    """The columns in use, named by role, and those of `PLACE`."""
     lines = [row.value for row in spark.read.text(path).take(HEAD_ROWS)]
     if not lines:
         raise DataError(f"{path} is empty.")
@@ -34,10 +39,8 @@ def open_rows(spark: SparkSession, path: str, options: Options) -> tuple[DataFra
         raise DataError(f"{path} is a wide table, which Spark does not read. {CONVERT}")
     names = [name.replace("`", "``") for name in rows.columns]
     used = [F.col(f"`{names[plan.columns[r]]}`").alias(r) for r in ROLES if r in plan.columns]
-    place = F.struct(
-        "_metadata.file_path", "_metadata.file_block_start", F.monotonically_increasing_id()
-    )
-    return rows.select(*used, place.alias("place")), plan
+    place = [F.expr(f"{source} as {name}") for name, source in PLACE.items()]
+    return rows.select(*used, *place), plan
 
 
 def _look(head: Source, options: Options) -> tuple[Header, dict[str, Any]]:

@@ -18,6 +18,7 @@ from recsys_core.recommender import Recommender, Rules
 from recsys_core.recommender.core import ROWS_PER_BATCH
 from recsys_core.recommender.lists import Ranker
 from recsys_core.spark.ratings import SparkRatings
+from recsys_core.store.importing import A_SAMPLE
 
 SAMPLE_USERS, SAMPLE_RATINGS = 5_000, 500_000
 _TYPES = {"i": "long", "f": "double", "b": "boolean"}  # by NumPy's kind; the rest is text
@@ -35,7 +36,7 @@ def sample_of(table: SparkRatings) -> Dataset:
     users |= {end.user for end in ends}
     chosen = _by_user(table.cells.where(F.col("user").isin(users))).toArrow().sort_by("user")
     ids, histories = _histories(chosen.combine_chunks().to_batches()[0], len(table.items))
-    label = f"A sample of {len(ids):,} of the {sizes.count():,} users that Spark trained on."
+    label = f"{A_SAMPLE} {len(ids):,} of the {sizes.count():,} users that Spark trained on."
     report = replace(table.report, notes=(label, *table.report.notes))
     return Dataset(histories, pd.DataFrame(index=ids), table.items, table.implicit, report)
 

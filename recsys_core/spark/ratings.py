@@ -26,7 +26,7 @@ from recsys_core.reading.options import Options
 from recsys_core.reading.plan import Plan
 from recsys_core.reading.sources import Source
 from recsys_core.report import Report
-from recsys_core.spark.files import CONVERT, open_rows
+from recsys_core.spark.files import CONVERT, PLACE, open_rows
 
 BUCKETS = 4096  # of users; one partition holds all of a bucket's rows
 ROWS_PER_PART, MOST_PARTS = 2_000_000, 500
@@ -90,8 +90,8 @@ def _tidied(raw: DataFrame, plan: Plan) -> DataFrame:
     if "rating" not in plan.columns:
         raw = raw.withColumn("rating", F.lit("1"))
     kinds = [f"{name} string" for name in _TEXTS] + [f"{name} double" for name in _DATES]
-    place = f"place {raw.schema['place'].dataType.simpleString()}"
-    return raw.mapInArrow(partial(_tidy_batches, unit), ", ".join([*kinds, place]))
+    kinds += [f"{name} {dict(raw.dtypes)[name]}" for name in PLACE]
+    return raw.mapInArrow(partial(_tidy_batches, unit), ", ".join(kinds))
 
 
 def _tidy_batches(unit: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -101,7 +101,7 @@ def _tidy_batches(unit: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.R
         blank = dict.fromkeys(_DATES, np.full(len(batch), np.nan))
         seconds = vars(read_times(batch["time"], unit)) if unit else blank
         dates = {name: pa.array(seconds[name], from_pandas=True) for name in _DATES}
-        yield pa.record_batch({**texts, **dates, "place": batch["place"]})
+        yield pa.record_batch({**texts, **dates, **{name: batch[name] for name in PLACE}})
 
 
 def _tally(rows: DataFrame) -> pd.DataFrame:
@@ -171,7 +171,7 @@ def _day_first(tally: pd.DataFrame, options: Options) -> bool | None:
 def _settled(rows: DataFrame, time: str, implicit: bool, parts: int) -> DataFrame:
     """One cell for each pair: events add up, and of ratings the latest, then the last, wins."""
     rows = rows.withColumn("bucket", F.pmod(F.xxhash64("user"), F.lit(BUCKETS)))
-    merit = F.struct(F.col("value").isNotNull(), time, "place")
+    merit = F.struct(F.col("value").isNotNull(), time, *PLACE)
     rating = F.sum("value") if implicit else F.max_by("value", merit)
     pairs = rows.repartition(parts, "bucket").groupBy("bucket", "user", "column")
     return pairs.agg(rating.alias("rating"), F.max_by(time, merit).alias("time"))
