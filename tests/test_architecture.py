@@ -10,7 +10,7 @@ from recsys_core.paths import APP_FOLDER
 
 # Lowest first. Anything else in the core is on the bottom layer, beside the kernels.
 LAYERS = [
-    ("recsys_core.model", "recsys_core.reading"),
+    ("recsys_core.model", "recsys_core.reading", "recsys_core.preparation"),
     ("recsys_core.methods", "recsys_core.samples"),
     ("recsys_core.recommender",),
     ("recsys_core.evaluation", "recsys_core.coldstart", "recsys_core.store", "recsys_core.spark"),
