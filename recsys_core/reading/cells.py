@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recsys_core.arrays import Ints
-from recsys_core.reading.coding import Coded, Coder, encode
+from recsys_core.reading.coding import FLUSH_ROWS, Coded, Coder, encode
 from recsys_core.reading.dates import Times, number_unit, read_times
 from recsys_core.reading.numbers import BLANKS
 from recsys_core.reading.plan import Plan
-from recsys_core.reading.table import Batch, Fault, Lines, Table, as_text, each_batch
+from recsys_core.reading.table import Batch, Fault, Lines, Table, as_text, each_batch, side_by_side
 from recsys_core.reading.wide import Wide
 
 
@@ -39,22 +39,27 @@ class Cells:
 
 @dataclass
 class _Piece:
-    columns: dict[str, pa.DictionaryArray]
+    columns: dict[str, pa.Array]
     times: Times | None
     lines: Lines
     faults: list[Fault]
+    labels: dict[str, pa.Array] = field(default_factory=dict)  # of a wide table, rated or not
 
 
 def read_cells(table: Table, plan: Plan) -> Cells:
     dated = "time" in plan.columns
     unit = number_unit(plan.header.columns[plan.columns["time"]]) if dated else ""
-    work = partial(_melt, plan.wide, unit) if plan.wide else partial(_code, [*plan.columns], unit)
+    work = partial(_melt, plan.wide, unit) if plan.wide else partial(_pick, [*plan.columns], unit)
     coders: defaultdict[str, Coder] = defaultdict(Coder)
     month_first, day_first = bytearray(), None
-    lines, faults = [], []
+    lines, faults, labels = [], [], defaultdict(list)
     for piece in each_batch(table, plan.span, work):
         for role, part in piece.columns.items():
             coders[role].add(part)
+        for role, part in piece.labels.items():
+            labels[role].append(part)
+        if any(coder.is_due for coder in coders.values()):
+            side_by_side([coder.flush for coder in coders.values()])
         if times := piece.times:
             if day_first is None and times.day_first is not times.month_first:
                 day_first = month_first.copy()
@@ -65,19 +70,20 @@ def read_cells(table: Table, plan: Plan) -> Cells:
         faults += piece.faults
     seconds = np.frombuffer(month_first)
     both = Times(seconds, seconds if day_first is None else np.frombuffer(day_first))
-    columns = {
-        role: coder.finish(table.verbatim and role in ("user", "item"))
-        for role, coder in coders.items()
-    }
-    pa.default_memory_pool().release_unused()
+    verbatim = ("user", "item") if table.verbatim else ()
+    finished = side_by_side(
+        [partial(coders[role].finish, role in verbatim, labels[role]) for role in coders]
+    )
+    columns = dict(zip(coders, finished, strict=True))
+    if sum(map(len, lines)) > FLUSH_ROWS:  # make room for the matrix
+        pa.default_memory_pool().release_unused()
     return Cells(columns, both if dated else None, lines, faults)
 
 
-def _code(roles: list[str], unit: str, batch: Batch) -> _Piece:
+def _pick(roles: list[str], unit: str, batch: Batch) -> _Piece:
     columns = dict(zip(roles, batch.columns, strict=True))
     times = read_times(columns.pop("time"), unit) if unit else None
-    coded = {role: encode(column) for role, column in columns.items()}
-    return _Piece(coded, times, batch.lines, batch.faults)
+    return _Piece(columns, times, batch.lines, batch.faults)
 
 
 def _melt(wide: Wide, unit: str, batch: Batch) -> _Piece:
@@ -88,11 +94,13 @@ def _melt(wide: Wide, unit: str, batch: Batch) -> _Piece:
     blank = pc.is_in(spelled, pa.array(BLANKS, spelled.type)).to_numpy(zero_copy_only=False)
     filled = np.flatnonzero(~blank[values.indices.to_numpy()])
     columns, rows = np.divmod(filled, max(len(lines), 1))
-    labels = pa.array(lines) if wide.label is None else batch.columns[bool(unit)]
-    coded = {
-        wide.rows_are: encode(labels).take(rows),
-        "item" if wide.rows_are == "user" else "user": encode(pa.array(wide.ids)).take(columns),
+    across = "item" if wide.rows_are == "user" else "user"
+    down = pa.array(lines) if wide.label is None else batch.columns[bool(unit)]
+    labels = {wide.rows_are: down, across: pa.array(wide.ids)}
+    cells = {
+        wide.rows_are: down.take(rows),
+        across: labels[across].take(columns),
         "rating": values.take(filled),
     }
     times = read_times(batch.columns[0].take(rows), unit) if unit else None
-    return _Piece(coded, times, lines[rows], batch.faults)
+    return _Piece(cells, times, lines[rows], batch.faults, labels)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,17 +14,15 @@ from recsys_core.arrays import Ints
 from recsys_core.reading.table import as_text
 
 _PADDING = " \t\n\r\0\u00a0\u200b\u202f\u3000\ufeff"
-STEP = 1 << 20  # rows at a time, where NumPy would otherwise make a wide copy of them all
+FLUSH_ROWS = 1 << 21
+STEP = 1 << 17  # rows at a time, where NumPy would otherwise make a wide copy of them all
 
 
 @dataclass
 class Coded:
     codes: Ints
     texts: pa.Array  # tidied, so two of them may be equal
-
-    @cached_property
-    def counts(self) -> Ints:
-        return tally(self.codes, len(self.texts))
+    counts: Ints  # of rows, for each text
 
     def recode(self, new: Ints) -> Ints:
         """Turn each row's code into `new[code]`, in place."""
@@ -36,18 +34,19 @@ class Coded:
 
 def tally(codes: Ints, size: int) -> Ints:
     counts = np.zeros(size, dtype=np.int64)
-    for start in range(0, len(codes), STEP):
-        counts += np.bincount(codes[start : start + STEP], minlength=size)
+    np.add.at(counts, codes, 1)
     return counts
 
 
-def encode(column: pa.Array) -> pa.DictionaryArray:
-    """One batch of a column, ready for a `Coder`."""
+def _hashable(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if pa.types.is_nested(column.type):
-        column = as_text(column)
-    coded = column.dictionary_encode(null_encoding="encode")
+    return as_text(column) if pa.types.is_nested(column.type) else column
+
+
+def encode(column: pa.Array) -> pa.DictionaryArray:
+    """A column of any type as codes into its distinct texts."""
+    coded = _hashable(column).dictionary_encode(null_encoding="encode")
     return pa.DictionaryArray.from_arrays(coded.indices, as_text(coded.dictionary), safe=False)
 
 
@@ -64,30 +63,34 @@ def tidy(texts: pa.Array, verbatim: bool = False) -> pa.Array:
 
 
 class Coder:
-    """Joins batches that were each coded on their own."""
+    """Codes a column that arrives in batches."""
 
     def __init__(self) -> None:
         self._codes = bytearray()  # grows without a second copy
-        self._texts = pa.array([], pa.large_string())
-        self._waiting: list[pa.DictionaryArray] = []
+        self._known: list[pa.Array] = []  # the distinct values so far, once there are any
+        self._waiting: list[pa.Array] = []
 
-    def add(self, part: pa.DictionaryArray) -> None:
-        self._waiting.append(part)
-        # A merge goes over every text so far, so it waits until that is worth while.
-        if sum(map(len, self._waiting)) > max(STEP, 8 * len(self._texts)):
-            self._merge()
+    def add(self, part: pa.Array) -> None:
+        self._waiting.append(_hashable(part))
 
-    def finish(self, verbatim: bool) -> Coded:
-        self._merge()
-        codes, self._codes = self._codes, bytearray()
-        return Coded(np.frombuffer(codes, dtype=np.int32), tidy(self._texts, verbatim))
+    @property
+    def is_due(self) -> bool:
+        """A flush hashes every known value again, so it waits until that is worth while."""
+        return sum(map(len, self._waiting)) > max(FLUSH_ROWS, 6 * sum(map(len, self._known)))
 
-    def _merge(self) -> None:
-        known = [self._texts, *(part.dictionary for part in self._waiting)]
-        merged = pa.concat_arrays(known).dictionary_encode()
-        codes, start = merged.indices.to_numpy(), len(self._texts)
-        for part in self._waiting:
-            stop = start + len(part.dictionary)
-            self._codes += codes[start:stop].take(part.indices.to_numpy()).data
-            start = stop
-        self._texts, self._waiting = merged.dictionary, []
+    def flush(self) -> None:
+        waiting, self._waiting = [part for part in self._waiting if len(part)], []
+        if waiting:
+            coded = pa.chunked_array(self._known + waiting).dictionary_encode("encode")
+            for part in coded.chunks[len(self._known) :]:
+                self._codes += part.indices.to_numpy().data
+            self._known = [coded.chunk(0).dictionary]
+
+    def finish(self, verbatim: bool, also: Sequence[pa.Array] = ()) -> Coded:
+        """The values in `also` join the texts even if no row has them."""
+        count = len(self._codes) // 4 + sum(map(len, self._waiting))
+        self._waiting += map(_hashable, also)
+        self.flush()
+        codes, self._codes = np.frombuffer(self._codes, np.int32, count), bytearray()
+        texts = as_text(self._known[0] if self._known else pa.array([], pa.string()))
+        return Coded(codes, tidy(texts, verbatim), tally(codes, len(texts)))

@@ -21,9 +21,9 @@ from recsys_core.errors import DataError
 from recsys_core.reading.dialect import Dialect, find_dialect, find_encoding
 from recsys_core.reading.limits import MAX_LINE, check_width
 from recsys_core.reading.options import NONE, SEPARATORS, Format
-from recsys_core.reading.table import TOP_CELLS, Batch, Fault, Row, Span
+from recsys_core.reading.table import TOP_ROWS, Batch, Fault, Row, Span, top_rows
 
-SMALLEST_BLOCK, LARGEST_BLOCK = 1 << 21, 1 << 23  # characters
+SMALLEST_BLOCK, LARGEST_BLOCK = 1 << 20, 1 << 22  # characters
 LONGEST_CELL = 1000  # lines
 MOST_UNCLOSED = 100  # in one block
 UNCLOSED = "a quote is opened and not closed"
@@ -37,9 +37,9 @@ class TextTable:
         self._block = min(max(stream.seek(0, io.SEEK_END) // 16, SMALLEST_BLOCK), LARGEST_BLOCK)
         self._encoding = find_encoding(name, stream, given.encoding)
         with self._text() as text:
-            top = text.read(4 * TOP_CELLS) + self._line(text)
-            while top.count("\n") < 50 and len(top) < MAX_LINE and (line := self._line(text)):
-                top += line
+            top = ""
+            for _ in range(TOP_ROWS):
+                top += self._line(text) if len(top) < MAX_LINE else ""
         if re.match(r'\s*(\[?\s*\{\s*"|<[?!a-zA-Z].*>|%PDF)', top):
             raise DataError(f"{name} is JSON, a web page or a document. Save it as CSV or Excel.")
         self._dialect = dialect = find_dialect(top, stream, given)
@@ -94,7 +94,10 @@ class TextTable:
         quote, escape = self._dialect.quote, self._dialect.escape
         if not quote or quote not in text:
             return 0
-        return text.count(quote) - (text.count(escape + quote) if escape else 0)
+        count = np.count_nonzero(
+            np.frombuffer(text.encode(), np.uint8) == ord(quote)
+        )  # the quickest
+        return int(count) - (text.count(escape + quote) if escape else 0)
 
     def _top_rows(self, text: str) -> list[Row]:
         lines = text.removesuffix("\n").split("\n")
@@ -103,7 +106,7 @@ class TextTable:
         if not widths:
             return []
         check_width(self.name, max(widths[:50]))
-        lines = lines[: max(TOP_CELLS // max(mode(widths), 10), 50)]
+        lines = lines[: top_rows(mode(widths))]
         numbers = range(1, len(lines) + 1)
         groups, _ = split("\n".join([*lines, ""]), numbers, mode(widths), self._dialect)
         return sorted(row for group in groups for row in group.rows())

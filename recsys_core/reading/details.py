@@ -17,7 +17,7 @@ from recsys_core.reading.account import Account
 from recsys_core.reading.coding import tidy
 from recsys_core.reading.dates import is_date
 from recsys_core.reading.header import Header, find_header
-from recsys_core.reading.ids import matches
+from recsys_core.reading.ids import blank, matches
 from recsys_core.reading.numbers import plain_numbers
 from recsys_core.reading.options import DetailsFormat
 from recsys_core.reading.plan import ITEM_DETAILS
@@ -55,7 +55,7 @@ def read_details(table: Table, given: DetailsFormat, role: str, flags: list[str]
     names = header.names if header.named else _guess_names(header, role, flags)
     columns: dict[str, pa.Array] = {}
     for at, (name, texts) in enumerate(zip(names, cells, strict=True)):
-        if not matches(texts, "^$").all():
+        if not blank(texts).all():
             columns[f"{name} ({at + 1})" if name in columns else name] = texts
     if not columns:
         raise DataError(f"{table.name} has no rows.")
@@ -148,11 +148,9 @@ def _typed(name: str, texts: pa.Array) -> pd.Series[Any]:
 
 
 def _plainly(texts: pa.Array) -> pa.Array:
-    """Amounts such as "$1,200.50" or "1.200,5 €" as plain numbers, and true and false as 1 and 0."""
+    """Amounts such as "$1,200.50" or "1.200,5 €" as plain numbers; true and false as 1 and 0."""
     if matches(texts, "(?i)^(true|false|)$").all():
-        return pc.if_else(
-            matches(texts, "^$"), texts, pc.if_else(matches(texts, "^[tT]"), "1", "0")
-        )
+        return pc.if_else(blank(texts), texts, pc.if_else(matches(texts, "^[tT]"), "1", "0"))
     if not matches(texts, r"^[-$€£¥ ]*\d[\d., ]*[$€£¥]?$").any():
         return texts
     texts = pc.replace_substring_regex(texts, "[$€£¥] ?| [$€£¥]", "")

@@ -85,9 +85,6 @@ def find_encoding(name: str, stream: IO[bytes], given: str | None) -> str:
 
 def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
     """The likeliest of the dialects that ratings come in; the earlier one wins a tie."""
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     lines = [line[:1000] for line in top.split("\n") if line.strip()][:60]
     stated = re.match(r'"?sep=([,;|: \t])', top, re.IGNORECASE)
     separator = given.separator or (stated and stated[1])
@@ -118,6 +115,9 @@ def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
     ]
 
     def consistency(dialect: Dialect) -> float:
+        from clevercsv.consistency import ConsistencyDetector
+        from clevercsv.dialect import SimpleDialect
+
         simple = SimpleDialect(dialect.delimiter, dialect.quote, dialect.escape)
         text = dialect.plain(sample).replace("\0", "")
         return ConsistencyDetector().compute_consistency_scores(text, [simple])[simple].Q or 0.0

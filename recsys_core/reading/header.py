@@ -35,8 +35,12 @@ class Header:
         padded = [row.cells[:width] + [""] * (width - len(row.cells)) for row in self.rows]
         return [list(column) for column in zip(*padded, strict=True)] or [[]] * width
 
+    @cached_property
+    def _filled(self) -> list[list[str]]:
+        return [[cell for cell in column if not is_blank(cell)] for column in self.columns]
+
     def filled(self, column: int) -> list[str]:
-        return [cell for cell in self.columns[column] if not is_blank(cell)]
+        return self._filled[column]
 
     def is_nameless(self, column: int) -> bool:
         return self.names[column] == _stand_in(column)

@@ -22,21 +22,34 @@ def positions(texts: pa.Array, among: pa.Array) -> Ints:
     return np.array(pc.index_in(texts, among).fill_null(-1).to_numpy())
 
 
+def blank(texts: pa.Array) -> Mask:
+    return np.asarray(pc.binary_length(texts).to_numpy() == 0)
+
+
+def _are_digits(texts: pa.Array) -> Mask:
+    return np.asarray(pc.ascii_is_decimal(texts).to_numpy(zero_copy_only=False))
+
+
 def in_order(texts: pa.Array) -> tuple[pa.Array, Ints]:
     """The distinct ids, numbers first and 2 before 10; and where each of `texts` is among them."""
-    coded = texts.dictionary_encode()
-    ids = coded.dictionary
-    length = pc.if_else(pc.ascii_is_decimal(ids), pc.binary_length(ids), 1 << 30)
-    keys = pa.record_batch({"length": length, "id": ids})
-    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]).to_numpy()
-    place = np.empty(len(ids), dtype=np.int32)
-    place[order] = np.arange(len(ids))
-    return ids.take(order), place[coded.indices.to_numpy()]
+    lengths = pc.binary_length(texts).to_numpy()
+    is_number = _are_digits(texts) & (lengths <= 17)
+    numbers, others = np.flatnonzero(is_number), np.flatnonzero(~is_number)
+    # A leading 1 keeps 007 apart from 7.
+    keys = texts.take(numbers).cast(pa.int64()).to_numpy() + 10 ** lengths[numbers]
+    order = np.concatenate([numbers[keys.argsort()], others[pc.sort_indices(texts.take(others))]])
+    ordered = texts.take(order)
+    is_new = np.ones(len(texts), dtype=bool)
+    is_new[1:] = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
+    place = np.empty(len(texts), dtype=np.int32)
+    place[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return ordered.filter(is_new), place
 
 
 def check_not_rounded(role: str, column: Coded) -> list[str]:
     """Refuse a column in which rounding has merged ids. A few odd ids only get a note."""
-    marked = np.flatnonzero(matches(column.texts, _SCIENTIFIC))
+    marked = np.flatnonzero(~_are_digits(column.texts))
+    marked = marked[matches(column.texts.take(marked), _SCIENTIFIC)]
     texts = column.texts.take(marked).to_pylist()
     lost = {at: text for at, text in zip(marked, texts, strict=True) if _lost_digits(text)}
     if not lost:
@@ -58,12 +71,19 @@ def _lost_digits(text: str) -> bool:
     return int(power) >= 7 and (sum(map(str.isdigit, digits)) <= int(power) or int(power) >= 15)
 
 
+def _folded(ids: pa.Array) -> pa.Array:
+    plain = ids if pc.all(pc.string_is_ascii(ids)).as_py() else pc.utf8_normalize(ids, "NFKC")
+    return pc.utf8_lower(pc.utf8_trim(plain, " .,;"))
+
+
 def spelling_notes(role: str, ids: pa.Array) -> list[str]:
     notes = []
-    if pc.all(pc.ascii_is_decimal(ids)).as_py():
+    wordy = ~_are_digits(ids)
+    if not wordy.any():
         return []
-    plain = ids if pc.all(pc.string_is_ascii(ids)).as_py() else pc.utf8_normalize(ids, "NFKC")
-    folded = pc.utf8_lower(pc.utf8_trim(plain, " .,;")).dictionary_encode()
+    near = _folded(ids.filter(wordy))
+    ids = ids.filter(wordy | (positions(ids, near.filter(_are_digits(near))) >= 0)).unique()
+    folded = _folded(ids).dictionary_encode()
     if twins := len(ids) - len(folded.dictionary):
         codes = folded.indices.to_numpy()
         one, other = ids.filter(codes == np.bincount(codes).argmax()).to_pylist()[:2]

@@ -14,7 +14,7 @@ from recsys_core.errors import DataError, SettingsError
 from recsys_core.reading import names as usual
 from recsys_core.reading.details import Details, typed_frame
 from recsys_core.reading.header import listed
-from recsys_core.reading.ids import matches, positions
+from recsys_core.reading.ids import blank, matches, positions
 from recsys_core.reading.wide import SUMMARY_ROW
 
 
@@ -62,8 +62,8 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
             f"{listed(ids[:3].to_pylist())}. Its columns are {listed(list(columns))}."
         )
     first = positions(keys, keys) == np.arange(len(keys))
-    blank = matches(keys, "^$")
-    unused = first & ~blank & (role == "item")  # a user without ratings adds nothing
+    empty = blank(keys)
+    unused = first & ~empty & (role == "item")  # a user without ratings adds nothing
     unused[rows[found]] = False
     unused[-1] &= not matches(keys[-1:], f"{SUMMARY_ROW}|^```")[0]
     extra = np.flatnonzero(unused)
@@ -79,7 +79,7 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
         + (f" It adds {len(extra):,} that nobody has." if len(extra) else ""),
         *details.notes,
     ]
-    if repeats := int((~first & ~blank).sum()):
+    if repeats := int((~first & ~empty).sum()):
         notes.append(f"{repeats:,} rows of {details.name} repeat an id; the first was used.")
     return Joined(frame, found, keys.take(extra), key, notes)
 
@@ -95,7 +95,7 @@ def _column(details: Details, name: str, option: str) -> str:
 
 def _could_be_keys(columns: dict[str, pa.Array], names: list[str]) -> list[str]:
     def varies(texts: pa.Array) -> bool:
-        texts = texts[:2000].filter(~matches(texts[:2000], "^$"))
+        texts = texts[:2000].filter(~blank(texts[:2000]))
         return len(texts.unique()) > len(texts) / 2
 
     return [n for n in names if n == names[0] or usual.is_code(n) or varies(columns[n])]
@@ -103,7 +103,7 @@ def _could_be_keys(columns: dict[str, pa.Array], names: list[str]) -> list[str]:
 
 def find_rows(ids: pa.Array, loose_ids: pa.Array, keys: pa.Array) -> Ints:
     """The row of each id: where it is spelled the same or, failing that, nearly so."""
-    rows = np.where(matches(ids, "^$"), -1, positions(ids, keys))
+    rows = np.where(blank(ids), -1, positions(ids, keys))
     if (missing := np.flatnonzero(rows < 0)).size:
         free = np.flatnonzero((positions(keys, ids) < 0) & ~matches(keys, r"^[- ]*$"))
         near = positions(loose_ids.take(missing), loosely(keys.take(free)))

@@ -16,10 +16,22 @@ def arrange(rows: Ints, items: Ints, shape: tuple[int, int]) -> Sparse:
 
     Each change of format is a stable counting sort, and neither adds repeats up.
     """
-    each = np.arange(len(rows) + 1, dtype=np.int32)
-    by_item = csr_array((rows, items, each), shape=(len(rows), shape[1])).tocsc()
+    count = len(rows)
+    if _ascends(rows, then=items):  # as many files are saved
+        starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int32)
+        return csr_array((np.arange(count, dtype=np.int32), items, starts), shape=shape)
+    if _ascends(items, then=rows):
+        return arrange(items, rows, (shape[1], shape[0])).T.tocsr()
+    each = np.arange(count + 1, dtype=np.int32)
+    by_item = csr_array((rows, items, each), shape=(count, shape[1])).tocsc()
     del each, rows, items
     return csc_array((by_item.indices, by_item.data, by_item.indptr), shape=shape).tocsr()
+
+
+def _ascends(first: Ints, then: Ints) -> bool:
+    if (first[1:] < first[:-1]).any():
+        return False
+    return not ((then[1:] < then[:-1]) & (first[1:] == first[:-1])).any()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from recsys_core.errors import DataError
 from recsys_core.reading import names as usual
 from recsys_core.reading.details import read_details
 from recsys_core.reading.header import listed
-from recsys_core.reading.ids import matches, positions
+from recsys_core.reading.ids import blank, matches, positions
 from recsys_core.reading.joining import loosely
 from recsys_core.reading.numbers import plain_numbers, read_numbers
 from recsys_core.reading.options import DetailsFormat
@@ -121,7 +121,7 @@ def _by_codes(columns: dict[str, pa.Array], titles: list[str], items: pd.DataFra
     known, found = items["title"].to_numpy(), []
     for own in (loosely(cells) for name, cells in columns.items() if are_codes(name)):
         for key in keys:
-            rows = np.where(matches(own, "^$"), -1, positions(own, key))
+            rows = np.where(blank(own), -1, positions(own, key))
             hits = np.flatnonzero(rows >= 0)
             titled = [at for at in hits if known[rows[at]] != items.index[rows[at]]]
             agree = [_title_key(titles[at])[:6] == _title_key(known[rows[at]])[:6] for at in titled]

@@ -18,7 +18,7 @@ from recsys_core.reading.account import UNREADABLE, Account
 from recsys_core.reading.cells import Cells
 from recsys_core.reading.coding import tally
 from recsys_core.reading.dates import Times
-from recsys_core.reading.ids import check_not_rounded, matches
+from recsys_core.reading.ids import blank, check_not_rounded, matches
 from recsys_core.reading.matrix import Repeats, arrange
 from recsys_core.reading.numbers import read_numbers
 from recsys_core.reading.options import Options, Question
@@ -61,7 +61,7 @@ class Ratings:
             harmless += self._reject_headers()
         for role in ("user", "item"):
             self.notes += check_not_rounded(role, columns[role])
-            self._reject(role, matches(columns[role].texts, "^$"), f"the {role} is missing")
+            self._reject(role, blank(columns[role].texts), f"the {role} is missing")
         self.implicit = "rating" not in columns
         if "rating" in columns:
             harmless += self._judge_values(total, harmless)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,14 @@ import pyarrow as pa
 from recsys_core.arrays import Ints
 from recsys_core.errors import DataError
 from recsys_core.reading.details import Details, read_details, typed_frame
-from recsys_core.reading.ids import in_order, matches, spelling_notes
+from recsys_core.reading.ids import blank, in_order, spelling_notes
 from recsys_core.reading.joining import join
 from recsys_core.reading.options import DetailsFormat, Format
 from recsys_core.reading.parts import by_name, choose
 from recsys_core.reading.plan import ITEM_DETAILS
 from recsys_core.reading.ratings import Ratings
 from recsys_core.reading.sources import Parts, Source, opened
+from recsys_core.reading.table import side_by_side
 
 
 @dataclass
@@ -36,8 +39,13 @@ class Sides:
 
     def add(self, role: str, source: Source | None, given: DetailsFormat) -> None:
         texts, used = self.rows.cells.columns[role].texts, self.rows.in_use(role)
-        ids, place = in_order(texts.filter(used))
-        self.notes += spelling_notes(role, ids)
+        named = texts.filter(used)
+        jobs: list[Callable[[], Any]] = [
+            partial(in_order, named),
+            partial(spelling_notes, role, named),
+        ]
+        (ids, place), notes = side_by_side(jobs)
+        self.notes += notes
         self.places[role] = places = np.zeros(len(texts), dtype=np.int32)
         places[used] = place
         frame = self._inline(np.where(used, places, -1)) if role == "item" else pd.DataFrame()
@@ -88,7 +96,7 @@ class Sides:
         columns, details = self.rows.cells.columns, {}
         for name in (name for name in ITEM_DETAILS if name in columns):
             column, items = columns.pop(name), places[columns["item"].codes]
-            filled = ~matches(column.texts, "^$")[column.codes] & (items >= 0)
+            filled = ~blank(column.texts)[column.codes] & (items >= 0)
             codes = np.full(places.max() + 1, -1)
             codes[items[filled][::-1]] = column.codes[filled][::-1]
             if filled.any() and np.mean(codes[items[filled]] == column.codes[filled]) > 0.9:

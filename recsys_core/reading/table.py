@@ -18,12 +18,16 @@ import pyarrow.compute as pc
 from recsys_core.arrays import Ints
 from recsys_core.reading.limits import check_width
 
-TOP_CELLS = 20_000  # how much of a table is looked at to decide what it is
+TOP_ROWS = 300  # how much of a table is looked at to decide what it is
 BATCH_CELLS = 1 << 20
 THREADS = min(os.cpu_count() or 1, 4)
 
 Result = TypeVar("Result")
 Lines: TypeAlias = "range | Ints"  # a range saves memory where no line was skipped
+
+
+def top_rows(width: int) -> int:
+    return TOP_ROWS if width < 100 else 50
 
 
 class Row(NamedTuple):
@@ -106,7 +110,7 @@ class TypedTable:
         check_width(name, width)
         self.name, self.names, self._read = name, names, read
         self.found: dict[str, Any] = {}
-        first = next(iter(read(range(width), max(TOP_CELLS // max(width, 10), 50))), [])
+        first = next(iter(read(range(width), top_rows(width))), [])
         self.top = Batch(first, range(1, len(first[0]) + 1)).rows() if first else []
 
     @classmethod
@@ -159,6 +163,11 @@ def as_text(column: pa.Array) -> pa.Array:
         digits = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(text.type)
         text = pc.if_else(np.isnan(numbers), None, pc.if_else(whole, digits, text))
     return text.fill_null("")
+
+
+def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    with ThreadPoolExecutor(THREADS, thread_name_prefix="recsys-reader") as pool:
+        return [running.result() for running in [pool.submit(job) for job in jobs]]
 
 
 def each_batch(table: Table, span: Span, work: Callable[[Batch], Result]) -> Iterator[Result]:
