@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recsys_core.arrays import Floats, Ints, Sparse
-from recsys_core.kernels.pool import in_parallel, kernel, over_range
+from recsys_core.kernels.pool import in_parallel, kernel
 
 ROWS_PER_TASK = 64
 WORK_PER_REPORT = 5e8  # additions
@@ -58,27 +58,11 @@ def strongest_links(
     baskets: Baskets, sizes: Floats, shrinkage: float, quotas: Ints, report: Callable[[float], None]
 ) -> Sparse:
     """Row j holds its `quotas[j]` largest count / (sizes[j] × sizes[i] + shrinkage), for i ≠ j."""
-    links = _room(quotas, len(quotas))
-    given = sizes.astype(np.float32), np.float32(shrinkage), links.indptr, links.indices, links.data
-    baskets.over_items(lambda start, stop: _strongest(start, stop, baskets, *given), report)
-    return _tidy(links)
-
-
-def largest_entries(table: Floats, quota: int) -> Sparse:
-    """Each row's entries of largest magnitude."""
-    links = _room(np.full(len(table), min(quota, table.shape[1])), table.shape[1])
-    room = links.indptr, links.indices, links.data
-    over_range(lambda start, stop: _largest(start, stop, table, *room), len(table), ROWS_PER_TASK)
-    return _tidy(links)
-
-
-def _room(quotas: Ints, width: int) -> Sparse:
     indptr = np.concatenate([[0], np.cumsum(quotas)]).astype(np.int32)
     blank = np.zeros(indptr[-1], np.float32), np.zeros(indptr[-1], np.int32)
-    return csr_array((*blank, indptr), shape=(len(quotas), width))
-
-
-def _tidy(links: Sparse) -> Sparse:
+    links = csr_array((*blank, indptr), shape=(len(quotas),) * 2)
+    given = sizes.astype(np.float32), np.float32(shrinkage), links.indptr, links.indices, links.data
+    baskets.over_items(lambda start, stop: _strongest(start, stop, baskets, *given), report)
     links.eliminate_zeros()
     return links.tocsc().tocsr()  # sorts each row, in linear time
 
@@ -149,25 +133,14 @@ def _strongest(
 
 
 @kernel
-def _largest(
-    start: int, stop: int, table: Floats, indptr: Ints, indices: Ints, values: Floats
-) -> None:
-    for row in range(start, stop):
-        kept, others = values[indptr[row] : indptr[row + 1]], indices[indptr[row] :]
-        for other in range(table.shape[1]):
-            if abs(table[row, other]) > abs(kept[0]):
-                _replace_weakest(kept, others, table[row, other], other)
-
-
-@kernel
 def _replace_weakest(kept: Floats, others: Ints, value: float, other: int) -> None:
-    """`kept` is a heap with the smallest magnitude first."""
+    """`kept` is a heap with the smallest first."""
     place = 0
     while 2 * place + 1 < len(kept):
         child = 2 * place + 1
         if child + 1 < len(kept):
-            child += abs(kept[child + 1]) < abs(kept[child])
-        if abs(kept[child]) >= abs(value):
+            child += kept[child + 1] < kept[child]
+        if kept[child] >= value:
             break
         kept[place], others[place] = kept[child], others[child]
         place = child

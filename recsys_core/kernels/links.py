@@ -13,11 +13,9 @@ def add_links(scores: Floats, cells: Sparse, links: Sparse, weights: Floats) -> 
     _add(scores, *rows, links.indptr, links.indices, links.data)
 
 
-def link_sums(
-    cells: Sparse, weights: Floats, links: Sparse, rows: Ints, items: Ints
-) -> tuple[Floats, Floats]:
-    """For each (row, item) pair, Σ weight × w and Σ weight × w|w| over the row's cells, where w
-    links the cell's item to the pair's. `weights` is cells × at most 8 ways to weigh them.
+def link_sums(cells: Sparse, weights: Floats, links: Sparse, rows: Ints, items: Ints) -> Floats:
+    """For each (row, item) pair, every Σ weight × w and then every Σ weight × w|w| over the row's
+    cells, where w links the cell's item to the pair's. `weights` is cells × at most 8 ways.
 
     Item −1 has no links. Fastest with `rows` grouped.
     """
@@ -26,7 +24,7 @@ def link_sums(
     places = rows.astype(np.int32, copy=False), items.astype(np.int32, copy=False)
     given = cells.indptr, cells.indices, weights, links.indptr, links.indices, links.data
     _sums(*given, links.shape[1], *places, sums)
-    return sums[:, :ways], sums[:, ways : 2 * ways]
+    return sums[:, : 2 * ways]
 
 
 @kernel

@@ -14,12 +14,12 @@ from recsys_core.kernels.pool import _serial_blas as serial_blas
 from recsys_core.kernels.products import cross
 from recsys_core.kernels.top import best_in_blocks
 from recsys_core.methods.base import Method, setting
-from recsys_core.methods.blending import FEWEST_RATINGS, calibrate, normal_calibration
+from recsys_core.methods.blending import FEWEST_RATINGS, calibrate, rating_scale
 from recsys_core.methods.gibbs import Chain, State
 from recsys_core.methods.patterns import audience_coordinates, catalogue_coordinates
 from recsys_core.methods.requirements import lacks_ratings
 from recsys_core.model.base import Model, Part, Ratings
-from recsys_core.model.calibration import Calibration
+from recsys_core.model.calibration import Calibration, RatingScale
 from recsys_core.model.posterior import Posterior
 from recsys_core.progress import Progress, part, quiet
 
@@ -29,7 +29,6 @@ RICH = 500_000  # ratings, from which 32 factors pay
 TRIAL_SHARE = 0.35  # of the sweeps run without the held-out ratings, and double as the burn-in
 HELD_SHARE, MOST_HELD = 0.1, 30_000
 SHOWN_FACTORS = 12
-UNCALIBRATED = "There are too few ratings to check the ranges and chances, so treat them as rough."
 
 
 class Sampler:
@@ -42,17 +41,21 @@ class Sampler:
         self.catalogue = catalogue_coordinates(data.features.matrix, CATALOGUE_PATTERNS)
         self.state = State.random(len(data.users), len(data.items), self.rank)
 
-    def trial(self, histories: Histories, audience: Floats, progress: Progress) -> Posterior:
-        chain = Chain(histories, audience, self.catalogue, self.state)
+    def trial(self, histories: Histories, progress: Progress) -> Posterior:
+        chain = self._chain(histories)
         discarded = self.trial_sweeps // 3
         posterior = chain.sample(discarded, self.trial_sweeps - discarded, progress)
         self.state = chain.state()
         return posterior
 
-    def final(self, histories: Histories, audience: Floats, progress: Progress) -> Posterior:
-        chain = Chain(histories, audience, self.catalogue, self.state)
+    def final(self, histories: Histories, progress: Progress) -> Posterior:
+        chain = self._chain(histories)
         discarded = self.final_sweeps // (16 if self.state.sweeps else 4) + 1
         return chain.sample(discarded, self.final_sweeps - discarded, progress)
+
+    def _chain(self, histories: Histories) -> Chain:
+        audience = audience_coordinates(histories, PATTERNS)
+        return Chain(histories, audience, self.catalogue, self.state)
 
 
 def sampler_memory(data: Dataset) -> int:
@@ -84,7 +87,9 @@ class BayesianModel(Model):
         )
 
     def rate(self, histories: Histories, rows: Ints, items: Ints) -> Ratings:
-        return self.calibration.ratings(*_estimates(self.posterior, histories, rows, items))
+        return self.calibration.ratings(
+            _facts(self.posterior, self.calibration.scale, histories, rows, items)
+        )
 
     def explain(self, history: Histories, item: int) -> tuple[Part, ...]:
         return (Part("score", *self.posterior.explain(history, item)),)
@@ -105,14 +110,13 @@ class BayesianModel(Model):
         return vectors @ axes, axes * self.posterior.unit
 
 
-def _estimates(
-    posterior: Posterior, histories: Histories, rows: Ints, items: Ints
-) -> tuple[Floats, Floats, Floats]:
-    """The mean, the spread, and what else the calibration goes by."""
+def _facts(
+    posterior: Posterior, scale: RatingScale, histories: Histories, rows: Ints, items: Ints
+) -> Floats:
+    """The estimates, and what else the calibration goes by."""
     folded = posterior.fold_in(histories)
-    others = np.column_stack([np.diff(histories.rated.indptr)[rows], posterior.doubts[items, 0]])
-    spread = posterior.spread(histories, folded, rows, items)
-    return posterior.predict(folded, rows, items), spread, others
+    estimates = scale.estimates(*posterior.estimate(folded, rows, items))
+    return np.column_stack([estimates, np.log1p(folded.counts[rows]), posterior.doubts[items, 0]])
 
 
 @dataclass(frozen=True)
@@ -149,26 +153,21 @@ on which the 80% range and the chance of a like are calibrated.
         histories, values = data.histories, data.histories.cells.data
         share = min(HELD_SHARE, MOST_HELD / data.n_ratings)
         held = (np.random.default_rng(0).random(len(values)) < share) & ~np.isnan(values)
-        calibration = normal_calibration(data)
+        scale = rating_scale(data)
+        calibration = Calibration(scale)
         with serial_blas():
             sampler = Sampler(data, self.sweeps)
             if held.sum() >= FEWEST_RATINGS:
-                kept = histories.keep(~held)
-                audience = audience_coordinates(kept, PATTERNS)
-                trial = sampler.trial(kept, audience, part(progress, 0, TRIAL_SHARE))
-                rows, items, truth = histories.keep(held).triples()
-                estimates = _estimates(trial, kept, rows, items)
-                calibration = calibrate(calibration, *estimates, truth, shift=False)
+                kept, (rows, items, truth) = histories.keep(~held), histories.keep(held).triples()
+                trial = sampler.trial(kept, part(progress, 0, TRIAL_SHARE))
+                facts = _facts(trial, scale, kept, rows, items)
+                calibration = calibrate(scale, facts, truth, shift=False)
+                del kept, trial
                 progress = part(progress, TRIAL_SHARE, 1)
-            posterior = sampler.final(
-                histories, audience_coordinates(histories, PATTERNS), progress
-            )
-        notes = [f"It chose {sampler.rank - 1} factors."]
-        if calibration.network is None:
-            notes += [UNCALIBRATED]
+            posterior = sampler.final(histories, progress)
         return BayesianModel(
             known=(histories.popularity > 0) | sampler.catalogue.any(axis=1),
-            notes=tuple(notes),
+            notes=(f"It chose {sampler.rank - 1} hidden topics.", *calibration.notes),
             posterior=posterior,
             calibration=calibration,
         )

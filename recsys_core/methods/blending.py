@@ -1,98 +1,123 @@
-"""Train the small networks that Bayesian and Auto fit on their validation part."""
+"""Fit the small models that Bayesian and Auto learn on their validation part."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
-from recsys_core.arrays import Floats, Ints
+from recsys_core.arrays import Floats, Mask
 from recsys_core.dataset import Dataset
-from recsys_core.model.calibration import LOGISTIC, ODDS, SHIFT, WIDEN, Calibration
+from recsys_core.model.calibration import (
+    ABOVE,
+    LOGISTIC,
+    ODDS,
+    SHIFT,
+    SPREAD,
+    SURENESS,
+    WIDEN,
+    Calibration,
+    RatingScale,
+)
 from recsys_core.model.network import Network
 
-HIDDEN = 16
-BATCH = 512
-EPOCHS = 8
-STEPS = (150, 2000)
-RATE = 0.01
-DECAY = 0.3
+STRAIGHT_UP_TO = 3  # times its usual size, after which an input counts by its logarithm
+HIDDEN = 32
+BATCH, EPOCHS, STEPS, RATE = 512, 8, (400, 2000), 0.01
+PICK_PENALTY = 40.0
+SHIFT_PENALTY, WIDEN_PENALTY, ODDS_PENALTY = 4000.0, 300.0, 30.0
+NEWTON_STEPS = 4
 FEWEST_RATINGS = 300  # held out; with fewer, corrections would be noise
 COVERAGE = 0.8
-
-# The loss's derivative by each output, given a batch's outputs and its example numbers.
-Slope = Callable[[Floats, Ints], Floats]
+MEAN_ERROR = 0.8  # of a normal distribution, in standard deviations
 
 
-def fit_network(inputs: Floats, n_outputs: int, slope: Slope) -> Network:
-    """Adam with weight decay, starting from outputs of zero."""
-    random, n_inputs = np.random.default_rng(0), inputs.shape[1]
-    sample = np.abs(inputs[:: len(inputs) // 20_000 + 1])
-    scales = np.array([np.median(c[c > 0]) if c.any() else 1 for c in sample.T], np.float32)
-    squashed = np.arcsinh(inputs / scales)
-    spreads = squashed.std(axis=0, dtype=np.float64)
-    spreads = np.where(spreads > 1e-4, spreads, np.inf)  # nothing can be learned of a constant
-    centres = squashed.mean(axis=0, dtype=np.float64)
-    inner = random.standard_normal((n_inputs, HIDDEN)) * 0.5 / np.sqrt(n_inputs)
-    shapes = [(HIDDEN,), (HIDDEN, n_outputs), (n_inputs, n_outputs), (n_outputs,)]
-    weights = [inner.astype(np.float32), *(np.zeros(shape, np.float32) for shape in shapes)]
-    network = Network(scales, centres.astype(np.float32), spreads.astype(np.float32), *weights)
-    standard = (squashed - network.centres) / network.spreads
+def blank_network(inputs: Floats, hidden: int, outputs: int) -> Network:
+    """A network that standardises these inputs, and whose outputs are all 0."""
+    sample, width = inputs[:: len(inputs) // 30_000 + 1], inputs.shape[1]
+    usual = [np.median(sizes[sizes > 0]) if sizes.any() else 1 for sizes in np.abs(sample).T]
+    scales = STRAIGHT_UP_TO * np.array(usual)
+    squashed = np.arcsinh(sample / scales)
+    spreads = squashed.std(axis=0)
+    spreads[spreads < 1e-4] = np.inf  # nothing can be learned from a constant
+    inner = np.random.default_rng(0).standard_normal((width, hidden)) * 0.5 / np.sqrt(width)
+    zeros = map(np.zeros, [(hidden,), (hidden, outputs), (width, outputs), (outputs,)])
+    tables = scales, squashed.mean(axis=0), spreads, inner, *zeros
+    return Network(*(table.astype(np.float32) for table in tables))
 
-    means, squares = ([np.zeros_like(table) for table in weights] for _ in range(2))
+
+def fit_odds(inputs: Floats, happened: Mask, offsets: Floats, weights: Floats) -> Network:
+    """A network whose output plus `offsets` is the log-odds of `happened`, trained by Adam."""
+    random, network = np.random.default_rng(0), blank_network(inputs, HIDDEN, 1)
+    network.bias[0] = np.log((happened.sum() + 1) / np.exp(offsets).sum())
+    standard = network.standard(inputs)
+    tables = [network.inner, network.inner_bias, network.outer, network.direct, network.bias]
+    means, squares = ([np.zeros_like(table) for table in tables] for _ in range(2))
     steps = int(np.clip(EPOCHS * len(inputs) / BATCH, *STEPS))
     for step in range(1, steps + 1):
         batch = random.integers(len(inputs), size=BATCH)
         some = standard[batch]
-        hidden, outputs = network.forward(some)
-        last = slope(outputs, batch).astype(np.float32) / BATCH
-        first = (1 - hidden**2) * (last @ network.outer.T)
-        slopes = [
-            some.T @ first,
-            first.sum(axis=0),
-            hidden.T @ last,
-            some.T @ last,
-            last.sum(axis=0),
-        ]
+        hidden, odds = network.forward(some)
+        errors = (expit(odds[:, 0] + offsets[batch]) - happened[batch]) * weights[batch] / BATCH
+        last = errors.astype(np.float32)[:, None]
+        first = (1 - hidden**2) * network.outer.T * last
+        slopes = [some.T @ first, first.sum(0), hidden.T @ last, some.T @ last, last.sum(0)]
         rate = RATE * (1 - step / steps)
-        for table, change, mean, square in zip(weights, slopes, means, squares, strict=True):
-            mean += 0.1 * (change - mean)
-            square += 0.01 * (change**2 - square)
-            table *= 1 - rate * DECAY * (table.ndim - 1)
+        for table, slope, mean, square in zip(tables, slopes, means, squares, strict=True):
+            if table.ndim > 1:
+                slope += PICK_PENALTY / len(inputs) * table
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
             table -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
     return network
 
 
-def normal_calibration(data: Dataset) -> Calibration:
-    values = data.histories.rated.data
+def rating_scale(data: Dataset) -> RatingScale:
+    values, (lowest, highest) = data.histories.rated.data, data.scale
     likes = values >= data.liked
-    below = values.max(where=~likes, initial=data.scale[0] - 1)
-    edge = (below + values.min(where=likes, initial=data.scale[1])) / 2
-    return Calibration(float(edge), float(values.std()) or 1.0)
+    unit = float(values.std()) if highest > lowest else 1.0
+    below = values.max(where=~likes, initial=lowest - 4 * unit)
+    return RatingScale(float(below + values.min(where=likes, initial=highest)) / 2, unit)
 
 
-def calibrate(
-    plain: Calibration, mean: Floats, spread: Floats, others: Floats, truth: Floats, shift: bool
-) -> Calibration:
-    """Fit the corrections to held-out ratings. Only with `shift` may the prediction itself move."""
+def calibrate(scale: RatingScale, facts: Floats, truth: Floats, shift: bool) -> Calibration:
+    """Fit linear corrections to held-out ratings. Only with `shift` may the prediction move."""
     if len(truth) < FEWEST_RATINGS:
-        return plain
-    odds, liked = LOGISTIC * (mean - plain.edge) / spread, truth > plain.edge
-    errors, spreads = (truth - mean) / plain.unit, spread / plain.unit
+        return Calibration(scale)
+    network = blank_network(facts, 0, 3)
+    design = np.column_stack([network.standard(facts), np.ones(len(facts))])
 
-    def slope(outputs: Floats, batch: Ints) -> Floats:
-        error = errors[batch] - outputs[:, SHIFT]
-        found = np.empty_like(outputs)
-        found[:, SHIFT] = -2 * error * shift
-        # A Laplace likelihood, which one wild rating cannot throw.
-        found[:, WIDEN] = 0.8 - np.abs(error) / (spreads[batch] * np.exp(outputs[:, WIDEN]))
-        found[:, ODDS] = expit(odds[batch] + outputs[:, ODDS]) - liked[batch]
-        return found
+    def fit(
+        output: int, slopes: Callable[[Floats], tuple[Floats, Floats]], penalty: float
+    ) -> Floats:
+        """Newton's method, given the loss's first and second derivative by each output."""
+        weights = np.zeros(design.shape[1])
+        for _ in range(NEWTON_STEPS):
+            first, second = slopes(design @ weights)
+            system = (design.T * second) @ design + penalty * np.eye(len(weights))
+            weights -= np.linalg.solve(system, first @ design + penalty * weights)
+        network.direct[:, output], network.bias[output] = weights[:-1], weights[-1]
+        return np.asarray(design @ weights)
 
-    network = fit_network(plain.inputs(mean, spread, others), 3, slope)
-    fitted = replace(plain, network=network, reach=1.0)
-    predicted, _, high, _ = fitted.ratings(mean, spread, others)
-    reach = np.quantile(np.abs(truth - predicted) / (high - predicted), COVERAGE)
-    return replace(fitted, reach=float(reach))
+    errors, spreads = (truth - scale.edge) / scale.unit - facts[:, ABOVE], facts[:, SPREAD]
+    if shift:
+        errors -= fit(SHIFT, lambda x: ((x - errors) / spreads**2, spreads**-2), SHIFT_PENALTY)
+
+    # The spread has a Laplace likelihood, which one wild rating cannot throw.
+    sizes = np.abs(errors) / spreads
+    widening = fit(
+        WIDEN,
+        lambda x: (
+            1 - sizes / MEAN_ERROR / np.exp(x),
+            np.maximum(sizes / MEAN_ERROR / np.exp(x), 1),
+        ),
+        WIDEN_PENALTY,
+    )
+
+    def like_slopes(change: Floats) -> tuple[Floats, Floats]:
+        chance = expit(LOGISTIC * facts[:, SURENESS] + change)
+        return chance - (truth > scale.edge), np.maximum(chance * (1 - chance), 0.05)
+
+    fit(ODDS, like_slopes, ODDS_PENALTY)
+    return Calibration(scale, float(np.quantile(sizes / np.exp(widening), COVERAGE)), network)

@@ -16,6 +16,7 @@ from recsys_core.methods.links import cosine_links, ease_links, most_popular, ti
 from recsys_core.model.neighbours import NeighbourModel
 from recsys_core.progress import Progress, part, quiet
 
+SMALL_CATALOGUE, FEWEST_HOLDERS = 2000, 3  # in a larger one, rarer items are not regressed
 KEPT_LINKS = 5_000_000  # the smallest weights beyond this many are dropped
 FEWEST_NEIGHBOURS = 200
 TAIL_NEIGHBOURS = 50
@@ -89,4 +90,10 @@ the smallest weights are dropped.
         return NeighbourModel(known=known, notes=notes, offsets=tie_breaks(histories), links=links)
 
     def _head(self, data: Dataset) -> Ints:
-        return most_popular(data.histories, self.max_items, 1)
+        sparse = np.count_nonzero(data.histories.popularity) > SMALL_CATALOGUE
+        head = most_popular(data.histories, self.max_items, FEWEST_HOLDERS if sparse else 1)
+        return (
+            head
+            if len(head)
+            else most_popular(data.histories, min(self.max_items, SMALL_CATALOGUE), 1)
+        )

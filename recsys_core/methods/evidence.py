@@ -3,83 +3,141 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from recsys_core.arrays import Floats, Sparse
+from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
-from recsys_core.methods.links import cosine_links, ease_links, most_popular, voices
-from recsys_core.methods.patterns import unit
+from recsys_core.kernels.cooccurrence import Baskets, strongest_links
+from recsys_core.methods.implicit_als import ImplicitALS
+from recsys_core.methods.links import (
+    cosine_links,
+    ease_links,
+    link_quotas,
+    most_popular,
+    reporter,
+    voices,
+)
 from recsys_core.model.signals import Calendar, Signals, time_order
 from recsys_core.progress import Progress, part, quiet
 
-MOST_REGRESSED = 12_000
-FEWEST_HOLDERS = 5  # for an item to enter EASE
-EASE_NEIGHBOURS = 300
+MOST_REGRESSED, MOST_TIMED = 12_000, 4000  # items in EASE, and in its variant on nearness in time
+FEWEST_HOLDERS = 5  # for an item to enter either
+FOLLOWED_LINKS = 3e8  # cells × EASE links per item, which sets the time that all lists take
+EASE_NEIGHBOURS = (250, 2_500_000)  # the fewest per item, and the most in all
 NEIGHBOURS = 150
-SHRINKAGE = 2.0
-REACH = 10  # cells before and after, within which two picks count as close in time
-PERIODS = 48
-VECTOR_SIZE = 32
+REACH = 30  # cells before and after, within which two picks count as near in time
+ITEMS_PER_FACTOR = 64
+PERIODS, RECENT_PERIODS = 48, 3
+RECENT_WEIGHT = 0.25  # of what is popular now, in the chance that a stranger picks an item
 RARE_FEATURE = 200  # items; a commoner catalogue value says little about any one pair
+KIN, KIN_SHRINKAGE, KIN_SHARPNESS, AGREEMENT_WEIGHT = 20, 10.0, 3.5, 0.3
 
 
-def regressed_items(histories: Histories) -> int:
-    return len(most_popular(histories, MOST_REGRESSED, FEWEST_HOLDERS))
+def regressed_items(histories: Histories) -> Ints:
+    return most_popular(histories, MOST_REGRESSED, FEWEST_HOLDERS)
 
 
-def catalogue_links(data: Dataset) -> tuple[Sparse, ...]:
+def learn_signals(data: Dataset, histories: Histories, progress: Progress) -> Signals:
+    """`histories` is all of `data` or most of it. Signals are shares, so both give like values."""
+    whole, seen = data.histories, histories.seen
+    head, weights = regressed_items(histories), voices(histories, 0.25)
+    fewest, most = EASE_NEIGHBOURS
+    n_regressed = max(len(regressed_items(whole)), 1)
+    kept = max(int(min(FOLLOWED_LINKS / whole.cells.nnz, most / n_regressed)), fewest)
+    penalties = _penalties((seen.T @ weights)[head], 1.5, 0.25)
+    links = [
+        ease_links(seen, weights, head, penalties, kept, part(progress, 0, 0.5)),
+        _audience_links(seen, weights, part(progress, 0.5, 0.6)),
+        _audience_links(seen, voices(histories, 1.0), part(progress, 0.6, 0.7)),
+        *_catalogue_links(data),
+    ]
+
+    popularity = np.append(histories.popularity, 0)
+    appetite = np.append(seen.T @ np.log1p(histories.lengths), 0) / np.maximum(popularity, 1)
+    traits = [np.log1p(popularity * (whole.cells.nnz / seen.nnz)), appetite]
+    calendar = _calendar(histories) if _has_dates(whole) else None
+    if calendar is not None:
+        links.append(_time_links(histories, part(progress, 0.7, 0.85)))
+        traits += [np.log(calendar.activity[:, -last:].mean(axis=1)) for last in (1, 6)]
+
+    rank = int(np.clip(16 * round(n_regressed / ITEMS_PER_FACTOR / 16), 16, 64))
+    caution = min(20.0, np.sqrt(whole.cells.nnz) / 10)
+    factoriser = ImplicitALS(rank, iterations=8, regularization=caution, confidence=5)
+    factors = factoriser.fit(data.with_histories(histories), part(progress, 0.85, 1))
+    return Signals(tuple(links), factors, np.stack(traits, 1, dtype=np.float32), calendar)
+
+
+def stranger_chances(histories: Histories, calendar: Calendar | None) -> Floats:
+    """The share of people who have each item, leaning towards what is picked lately."""
+    chances = (np.append(histories.popularity, 0) + 0.01) / (len(histories) + 1)
+    if calendar is not None:
+        trend = calendar.activity[:, -RECENT_PERIODS:].mean(axis=1)
+        chances *= 1 - RECENT_WEIGHT + RECENT_WEIGHT * trend
+    return np.minimum(chances, 1).astype(np.float32)
+
+
+def kinship(data: Dataset, progress: Progress) -> Sparse:
+    """A random walk among items whose audiences overlap and agree.
+
+    A book's closest few neighbours are reliable and the rest are not, so links are sharpened, and
+    a walk then reaches the rest of a series or shelf through its members.
+    """
+    histories, rated = data.histories, data.histories.rated
+    groups = [(histories.seen, 1.0)]
+    if not data.implicit:
+        typical = rated.data.mean() if rated.nnz else 0
+        levels = (rated.sum(axis=1) + 3 * typical) / (np.diff(rated.indptr) + 3)
+        above = rated.data > levels[row_of_cells(rated)]
+        groups += [
+            (Histories(rated).keep(side).cells, AGREEMENT_WEIGHT) for side in (above, ~above)
+        ]
+    ones, links = np.ones(len(histories)), csr_array((histories.n_items,) * 2)
+    for step, (cells, weight) in enumerate(groups):
+        piece = part(progress, step / len(groups), (step + 1) / len(groups))
+        links += weight * cosine_links(cells, ones, KIN, KIN_SHRINKAGE, piece)
+    links = links.power(KIN_SHARPNESS)
+    links += links.T
+    balance = diags_array(np.maximum(links.sum(axis=1), 1e-30) ** -0.5)
+    return csr_array(balance @ links @ balance, dtype=np.float32)
+
+
+def _typical(sizes: Floats) -> float:
+    """The audience of the item in an average cell."""
+    return float(sizes @ sizes / max(sizes.sum(), 1))
+
+
+def _penalties(sizes: Floats, shared: float, own: float) -> Floats:
+    return shared * _typical(sizes) + own * sizes
+
+
+def _audience_links(seen: Sparse, weights: Floats, progress: Progress) -> Sparse:
+    """The shrunk chance of having one item given another, with popular targets damped."""
+    sizes = seen.T @ weights
+    typical, baskets = _typical(sizes), Baskets.of(seen, weights)
+    damping = ((sizes + typical) / typical) ** 0.3
+    quotas = link_quotas(baskets, NEIGHBOURS)
+    links = strongest_links(baskets, damping, 0, quotas, reporter(progress, "Finding neighbours"))
+    links.data *= np.repeat(damping / (sizes + typical), np.diff(links.indptr))
+    return links
+
+
+def _catalogue_links(data: Dataset) -> list[Sparse]:
     """Links between items that share an author, a series or another rare catalogue value."""
     members = data.features.matrix.T.tocsr()
     sizes = np.diff(members.indptr)
     rare = np.flatnonzero((sizes > 1) & (sizes <= RARE_FEATURE))
     if not len(rare):
-        return ()
-    return (cosine_links(members[rare], 1 / np.sqrt(sizes[rare]), NEIGHBOURS, 0.5, quiet),)
+        return []
+    return [cosine_links(members[rare], sizes[rare] ** -0.5, NEIGHBOURS, 0.5, quiet, per_row=50)]
 
 
-def learn_signals(
-    data: Dataset,
-    histories: Histories,
-    audience: Floats,
-    catalogue: tuple[Sparse, ...],
-    progress: Progress,
-) -> Signals:
-    """`histories` is all of `data`, or part. Signals are shares, so both give like values."""
-    weights, seen = voices(histories), histories.seen
-    sizes = seen.T @ weights
-    head = most_popular(histories, MOST_REGRESSED, FEWEST_HOLDERS)
-    typical = sizes @ sizes / sizes.sum()
-    penalties = typical + sizes[head] / 2
-    links = [
-        ease_links(seen, weights, head, penalties, EASE_NEIGHBOURS, part(progress, 0, 0.7)),
-        cosine_links(seen, weights, NEIGHBOURS, SHRINKAGE, part(progress, 0.7, 0.9)),
-        *catalogue,
-    ]
-    popularity = np.append(histories.popularity, 0)
-    traits = [np.log((popularity + 0.5) / popularity.sum() * data.histories.cells.nnz + 0.5)]
-    calendar = None
-    if _has_dates(data.histories) and _has_dates(histories):
-        in_order = csr_array(
-            (seen.data, seen.indices[time_order(histories)], seen.indptr), seen.shape
-        )
-        ones, rest = np.ones(len(histories)), part(progress, 0.9, 1)
-        links.append(cosine_links(in_order, ones, NEIGHBOURS, SHRINKAGE, rest, REACH))
-        calendar = _calendar(histories)
-        traits += [np.log(calendar.activity[:, -last:].mean(axis=1)) for last in (1, 6)]
-
-    values = np.log1p(histories.rated.data) if data.implicit else histories.rated.data
-    vectors = np.zeros((len(popularity), VECTOR_SIZE), np.float32)
-    vectors[:-1, : audience.shape[1]] = unit(audience[:, :VECTOR_SIZE])
-    return Signals(
-        links=tuple(links),
-        vectors=vectors,
-        traits=np.column_stack(traits).astype(np.float32),
-        calendar=calendar,
-        centre=float(values.mean()) if len(values) else 0.0,
-        unit=float(values.std()) if len(values) and np.ptp(values) else 1.0,
-        counts=data.implicit,
-    )
+def _time_links(histories: Histories, progress: Progress) -> Sparse:
+    seen, head = histories.seen, most_popular(histories, MOST_TIMED, FEWEST_HOLDERS)
+    in_order = csr_array((seen.data, seen.indices[time_order(histories)], seen.indptr), seen.shape)
+    penalties = _penalties(histories.popularity[head].astype(float), 0.5, 0.25)
+    ones = np.ones(len(histories))
+    return ease_links(in_order, ones, head, penalties, EASE_NEIGHBOURS[0], progress, REACH)
 
 
 def _has_dates(histories: Histories) -> bool:
@@ -91,8 +149,9 @@ def _calendar(histories: Histories) -> Calendar:
     assert histories.times is not None
     dated = ~np.isnan(histories.times)
     times, items = histories.times[dated], histories.cells.indices[dated]
-    edges = np.quantile(times[:: len(times) // 10**6 + 1], np.arange(1, PERIODS) / PERIODS)
+    sample = times[:: len(times) // 1_000_000 + 1] if len(times) else np.zeros(1)
+    edges = np.quantile(sample, np.arange(1, PERIODS) / PERIODS)
     places = items * np.int64(PERIODS) + np.searchsorted(edges, times)
     counts = np.bincount(places, minlength=(histories.n_items + 1) * PERIODS).reshape(-1, PERIODS)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / len(times))
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / max(len(times), 1))
     return Calendar(edges, ((counts + 0.2) / (expected + 0.2)).astype(np.float32))

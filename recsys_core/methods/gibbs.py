@@ -15,7 +15,7 @@ from recsys_core.kernels.pool import over_range
 from recsys_core.kernels.products import PIECE, cross, sparse_times, tall_times
 from recsys_core.kernels.residuals import squared_errors, weigh
 from recsys_core.kernels.solve import solve_rows
-from recsys_core.model.posterior import USER_NOISE_PRIOR, Posterior, Stretch, damped, size_terms
+from recsys_core.model.posterior import USER_NOISE_PRIOR, Posterior, Sizes, Stretch, damped
 from recsys_core.progress import Progress, Step, quiet
 
 ITEM_NOISE_PRIOR = 20.0
@@ -45,7 +45,7 @@ class Side:
         self.trust = np.ones(len(factors), np.float32)
 
     def draw_prior(self) -> None:
-        """factors ~ N(clues @ coefficients, precision⁻¹), under a conjugate Normal–Wishart prior."""
+        """factors ~ N(clues @ coefficients, precision⁻¹), with a Normal–Wishart prior."""
         (n, k), random = self.factors.shape, self.random
         root = np.linalg.cholesky(self.gram + np.diag(self.caution[self.groups]))
         moments = cross(self.clues, self.factors)
@@ -86,6 +86,10 @@ def design(factors: Floats) -> Floats:
     return vectors
 
 
+def _with_blank(table: Floats) -> Floats:
+    return np.pad(table, ((0, 1), (0, 0)))
+
+
 @dataclass(frozen=True, eq=False)
 class State:
     """Every user's and item's factors, from which another chain can carry on."""
@@ -119,16 +123,23 @@ class Chain:
             )
         )
 
-        tastes = sparse_times(damped(histories), audience)[self.active_users]
-        self.audience = audience
-        self.stretching = np.float32(np.sqrt(len(tastes)) / (np.linalg.norm(tastes) or 1))
-        by_user = np.hstack(
-            [size_terms(histories.lengths[self.active_users]), self.stretching * tastes]
+        # Centred, so that an empty history is that of an average person.
+        self.audience = audience - (histories.popularity @ audience / histories.cells.nnz).astype(
+            "f"
         )
+        tastes = sparse_times(damped(histories), self.audience)[self.active_users]
+        self.gain = np.float32(np.sqrt(len(tastes)) / max(np.linalg.norm(tastes), 0.1))
+        lengths = histories.lengths[self.active_users]
+        self.user_sizes = Sizes(*np.quantile(lengths, [0.02, 1, 0.5]).tolist())
+        by_user = np.hstack([self.user_sizes.terms(lengths), self.gain * tastes])
         self.users = Side(cells, [by_user], start.users[self.active_users], USER_NOISE_PRIOR, 1)
 
-        self.item_clues = [np.hstack([size_terms(histories.popularity), audience])]
-        self.item_clues += [catalogue] if catalogue.shape[1] else []
+        popularity = np.append(histories.popularity, 0)  # the last is an unknown item
+        sizes = Sizes(*np.quantile(popularity[self.active_items], [0, 1, 0.02]).tolist())
+        self.item_clues = [np.hstack([sizes.terms(popularity), _with_blank(audience)])]
+        self.item_clues += (
+            [_with_blank(catalogue - catalogue.mean(axis=0))] if catalogue.shape[1] else []
+        )
         by_item = [table[self.active_items] for table in self.item_clues]
         factors = start.items[self.active_items]
         self.items = Side(cells.T.tocsr(), by_item, factors, ITEM_NOISE_PRIOR, 2)
@@ -172,7 +183,7 @@ class Chain:
         all_reliability = np.full(n, self.sharpness, np.float32)
         all_doubts[self.active_items], all_reliability[self.active_items] = doubts, reliability
         return Posterior(
-            tuple(stretches), all_doubts, all_reliability, 1.15, self.centre, self.unit
+            tuple(stretches), all_doubts, all_reliability, self.user_sizes, self.centre, self.unit
         )
 
     def state(self) -> State:
@@ -192,12 +203,10 @@ class Chain:
         self, factors: Floats, item_coefficients: Floats, coefficients: Floats, precision: Floats
     ) -> Stretch:
         """Items without ratings, and the unknown item, get their prior mean."""
-        unknown = size_terms(np.zeros(1, int)) @ item_coefficients[:3]
-        expected = tall_times(np.hstack(self.item_clues), item_coefficients)
-        everything = np.vstack([expected, unknown], dtype=np.float32)
+        everything = tall_times(np.hstack(self.item_clues), item_coefficients)
         everything[self.active_items] = factors
         size_pull, audience_pull = np.split((coefficients @ precision).astype(np.float32), [3])
-        item_pull = tall_times(self.audience, self.stretching * audience_pull)
+        item_pull = tall_times(self.audience, self.gain * audience_pull)
         return Stretch(design(everything), everything[:, 0].copy(), precision, size_pull, item_pull)
 
     def _step(self, share: float, sums: list[Floats], count: int) -> Step:

@@ -6,44 +6,126 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recsys_core.arrays import row_of_cells
+from recsys_core.arrays import Floats, Ints, Mask, row_of_cells
 from recsys_core.histories import Histories
+from recsys_core.methods.blending import calibrate, fit_odds
+from recsys_core.model.calibration import Calibration
+from recsys_core.model.facts import SHORTLIST, Ingredients
+from recsys_core.model.network import Network
 
 RANDOM_SHARE = 0.1
-LATEST_SHARE = 0.04
+LATEST_SHARE, LATEST_WEIGHT = 0.04, 0.5
 STRANGER_SHARE, MOST_STRANGERS = 0.05, 600
-STRANGER_LENGTHS = (0, 1, 3, 8)
-MOST_PEOPLE = 8000
+STRANGER_LENGTHS = (1, 3, 8)
+MOST_PEOPLE = 8000  # in one quiz
+RATINGS_PER_PERSON, RATINGS_PER_STRANGER = 40, 2  # so that no one person's habits are learned
+ALL_MISSES, FEWEST_MISSES = 15, 0.15  # down to this rank, and then a falling share of them
+FEWEST_PICKS = 200
+# The fixed blend: log-odds per doubling, roughly, of EASE's score, shared audience and popularity.
+FIXED_SCALES, FIXED_WEIGHTS, FIXED_LEVEL = (0.05, 0.1, 5.0), (0.5, 1.0, 1.0), -4.0
 
 
 class Quiz(NamedTuple):
-    """Row r of `hidden` is what the person in row r of `given` also has."""
+    """Row r of `hidden` is what the person in row r of `given` also has. No row of it is empty."""
 
     given: Histories
     hidden: Histories
 
+    @classmethod
+    def of(cls, given: Histories, hidden: Histories) -> Quiz:
+        asked = np.random.default_rng(0).permutation(np.flatnonzero(hidden.lengths))
+        asked = np.sort(asked[:MOST_PEOPLE])
+        return cls(given.take(asked), hidden.take(asked))
 
-def set_aside(histories: Histories) -> tuple[Histories, list[Quiz]]:
-    """The cells to train on, and three kinds of question in two lists: known people's random and
-    latest cells, and then strangers of whom only a few cells are given.
-    """
-    random, rows = np.random.default_rng(0), row_of_cells(histories.cells)
-    draws = random.random(len(rows), np.float32)
-    hidden = draws < RANDOM_SHARE
-    if histories.times is not None and not np.isnan(histories.times).all():
-        hidden |= histories.times > np.nanquantile(histories.times, 1 - LATEST_SHARE)
+    def picks(self, trial: Ingredients, known: Mask, weight: float) -> tuple[Floats, ...]:
+        """Facts, outcomes, offsets and weights of the picks and some misses on each shortlist."""
+        shortlists = trial.shortlist(self.given, SHORTLIST, known)
+        rows, ranks = np.nonzero(shortlists >= 0)
+        items = shortlists[rows, ranks]
+        picked = self.hidden.seen[rows, items] > 0 if len(rows) else np.zeros(0, bool)
+        chances = np.clip(ALL_MISSES / (ranks + 1), FEWEST_MISSES, 1)
+        used = picked | (np.random.default_rng(0).random(len(rows)) < chances)
+        rows, hidden = rows[used], self.hidden.lengths[rows[used]]
+        # How many cells were hidden, and which misses were kept, is known and need not be learned.
+        expected = 1 + RANDOM_SHARE * self.given.lengths[rows]
+        offsets = np.log(hidden / expected / chances[used])
+        facts = trial.facts(self.given, rows, items[used])
+        return facts, picked[used], offsets, weight / np.sqrt(hidden)
+
+    def ratings(self, trial: Ingredients, most: int) -> tuple[Floats, Floats]:
+        """Facts and true values of up to `most` hidden ratings a person."""
+        rated = Histories(self.hidden.rated)
+        rows, items, truth = rated.keep(_places(rated, np.random.default_rng(0)) < most).triples()
+        return trial.facts(self.given, rows, items), truth
+
+
+class Validation(NamedTuple):
+    """The three kinds of question that a model meets in use."""
+
+    gaps: Quiz  # what else do these people have?
+    future: Quiz  # what do they pick next?
+    strangers: tuple[Quiz, ...]  # what do people have of whom only a few cells are known?
+
+    def picker(self, trial: Ingredients, known: Mask) -> Network | None:
+        """None if too few hidden cells were found to learn from."""
+        quizzes = [
+            (self.gaps, 1.0),
+            (self.future, LATEST_WEIGHT),
+            *((q, 1.0) for q in self.strangers),
+        ]
+        examples = [quiz.picks(trial, known, weight) for quiz, weight in quizzes]
+        facts, picked, offsets, weights = map(np.concatenate, zip(*examples, strict=True))
+        if picked.sum() < FEWEST_PICKS:
+            return None
+        return fit_odds(facts, picked, offsets, weights / weights[picked].mean())
+
+    def calibration(self, trial: Ingredients) -> Calibration:
+        examples = [self.gaps.ratings(trial, RATINGS_PER_PERSON)]
+        examples += [quiz.ratings(trial, RATINGS_PER_STRANGER) for quiz in self.strangers]
+        facts, truth = map(np.concatenate, zip(*examples, strict=True))
+        return calibrate(trial.scale, facts, truth, shift=True)
+
+
+def fixed_picker(ingredients: Ingredients) -> Network:
+    """A blend that needs no learning."""
+    nobody, nothing = Histories.empty(len(ingredients.prior) - 1), np.zeros(1, int)
+    width = ingredients.facts(nobody, nothing, nothing).shape[1]
+    scales, direct = np.ones(width), np.zeros((width, 1))
+    columns = ingredients.main_columns(width)
+    scales[columns], direct[columns, 0] = FIXED_SCALES, FIXED_WEIGHTS
+    no_layer = np.zeros((width, 0)), np.zeros(0), np.zeros((0, 1))
+    return Network(
+        scales, np.zeros(width), np.ones(width), *no_layer, direct, np.array([FIXED_LEVEL])
+    )
+
+
+def set_aside(histories: Histories) -> tuple[Histories, Validation]:
+    """The cells to train a trial on, and the questions to ask it."""
+    random = np.random.default_rng(0)
     active = random.permutation(np.flatnonzero(histories.lengths))
-    strangers, others = np.split(active, [min(int(STRANGER_SHARE * len(active)), MOST_STRANGERS)])
-    away = np.zeros(len(histories), bool)
-    away[strangers] = True
-    kept, held = histories.keep(~hidden & ~away[rows]), histories.keep(hidden)
-    asked = np.sort(others[held.lengths[others] > 0][:MOST_PEOPLE])
-    quizzes = [Quiz(kept.take(asked), held.take(asked))]
+    strangers = active[: min(int(STRANGER_SHARE * len(active)), MOST_STRANGERS)]
+    present = np.repeat(~np.isin(np.arange(len(histories)), strangers), histories.lengths)
+    latest = _latest(histories) & present
+    gaps = (random.random(len(present), np.float32) < RANDOM_SHARE) & present & ~latest
+    kept = histories.keep(present & ~gaps & ~latest)
 
     whole = histories.take(strangers)
-    owners = row_of_cells(whole.cells)
+    quizzes = []
     for length in STRANGER_LENGTHS:
-        order = np.lexsort((random.random(len(owners)), owners))
-        shown = order - whole.cells.indptr[owners] < length
-        quizzes.append(Quiz(Histories(whole.keep(shown).cells), whole.keep(~shown)))
-    return kept, quizzes
+        shown = _places(whole, random) < length
+        quizzes.append(Quiz.of(Histories(whole.keep(shown).cells), whole.keep(~shown)))
+    asked = [Quiz.of(kept, histories.keep(cells)) for cells in (gaps, latest)]
+    return kept, Validation(asked[0], asked[1], tuple(quizzes))
+
+
+def _places(histories: Histories, random: np.random.Generator) -> Ints:
+    """Per cell, its place in a random order of its row."""
+    owners = row_of_cells(histories.cells)
+    return np.argsort(owners + random.random(len(owners))) - histories.cells.indptr[owners]
+
+
+def _latest(histories: Histories) -> Mask:
+    times = histories.times
+    if times is None or np.isnan(times).all():
+        return np.zeros(histories.cells.nnz, bool)
+    return np.asarray(times > np.nanquantile(times, 1 - LATEST_SHARE))

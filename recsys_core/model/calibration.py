@@ -13,28 +13,52 @@ from recsys_core.model.network import Network
 
 LOGISTIC = 1.7  # expit(1.7 z) is close to the normal distribution function
 NORMAL_REACH = 1.2816  # standard deviations that hold 80% of a normal distribution
-SHIFT, WIDEN, ODDS = range(3)  # the network's outputs
+ESTIMATES = 3  # the first columns of a line of facts
+ABOVE, SURENESS, SPREAD = range(ESTIMATES)
+SHIFT, WIDEN, ODDS = range(3)  # the corrections
+
+
+@dataclass(frozen=True)
+class RatingScale:
+    edge: float  # between the highest rating that is no like and the lowest that is
+    unit: float  # the ratings' standard deviation
+
+    def estimates(self, mean: Floats, spread: Floats) -> Floats:
+        """How far above the edge a rating should lie, in units and in spreads; and the spread."""
+        above = mean - self.edge
+        return np.column_stack([above / self.unit, above / spread, spread / self.unit])
+
+    def shares(self, terms: Floats, facts: Floats) -> Floats:
+        """What each term of the mean adds to each of the estimates in these facts."""
+        return np.outer(terms / self.unit, [1, 1 / facts[SPREAD], 0])
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Corrections learned on held-out ratings. With no network, errors are taken to be normal."""
+    """Corrections learned on held-out ratings. With none, errors are taken to be normal."""
 
-    edge: float  # between the highest rating that is no like and the lowest that is
-    unit: float
+    scale: RatingScale
     reach: float = NORMAL_REACH
-    network: Network | None = None
+    corrections: Network | None = None
 
-    def inputs(self, mean: Floats, spread: Floats, others: Floats) -> Floats:
-        """`mean` comes first. Explanations take the second column to be a multiple of it."""
-        above = mean - self.edge
-        columns = [above / self.unit, above / spread, np.log(spread / self.unit), others]
-        return np.column_stack(columns).astype(np.float32)
+    @property
+    def notes(self) -> tuple[str, ...]:
+        rough = "There are too few ratings to check the ranges and chances, so they are rough."
+        return (rough,) if self.corrections is None else ()
 
-    def ratings(self, mean: Floats, spread: Floats, others: Floats) -> Ratings:
-        odds = LOGISTIC * (mean - self.edge) / spread
-        if self.network is not None:
-            changes = self.network(self.inputs(mean, spread, others))
-            mean, odds = mean + self.unit * changes[:, SHIFT], odds + changes[:, ODDS]
+    def ratings(self, facts: Floats) -> Ratings:
+        above, spread, odds = facts[:, ABOVE], facts[:, SPREAD], LOGISTIC * facts[:, SURENESS]
+        if self.corrections is not None:
+            changes = self.corrections(facts)
+            above, odds = above + changes[:, SHIFT], odds + changes[:, ODDS]
             spread = spread * np.exp(changes[:, WIDEN])
-        return Ratings(mean, mean - self.reach * spread, mean + self.reach * spread, expit(odds))
+        mean, reach = self.scale.edge + self.scale.unit * above, self.scale.unit * self.reach
+        return Ratings(mean, mean - reach * spread, mean + reach * spread, expit(odds))
+
+    def slopes(self, start: Floats, end: Floats) -> Floats:
+        """Per fact, such that (end − start) @ slopes is exactly the predicted rating's change."""
+        slopes = np.zeros(len(start))
+        if self.corrections is not None:
+            slopes += self.corrections.slopes(start, end)[:, SHIFT]
+        slopes[ABOVE] += 1
+        return self.scale.unit * slopes

@@ -16,13 +16,23 @@ from recsys_core.kernels.solve import solve_rows
 from recsys_core.model.factors import per_cell
 
 USER_NOISE_PRIOR = 8.0  # a person's noise is judged as if this many more ratings had been typical
+OPTIMISM = 1.15  # true squared errors over those of a taste that was fitted to them
 DAMPING = 0.75  # a sum over n items is divided by n to this power
 
 
-def size_terms(counts: Ints) -> Floats:
-    """A constant and a smooth function of how many cells a row has."""
-    size = (np.log(np.maximum(counts, 1)) - 3) / 2
-    return np.column_stack([np.full(len(counts), 3), size, size**2 / 2]).astype(np.float32)
+@dataclass(frozen=True)
+class Sizes:
+    """Keeps a regression on the number of cells within the range that it was learned on."""
+
+    least: float
+    most: float
+    blank: float  # stands in for none
+
+    def terms(self, counts: Ints) -> Floats:
+        """A constant, and a smooth function of the count."""
+        counts = np.where(counts > 0, np.clip(counts, self.least, self.most), self.blank)
+        size = np.log(counts / np.sqrt(self.least * self.most)) / 2
+        return np.stack([np.full(len(size), 3), size, size**2 / 2], axis=1, dtype=np.float32)
 
 
 def damped(histories: Histories) -> Sparse:
@@ -38,12 +48,13 @@ class Stretch:
     vectors: Floats  # column 0 is all ones, for a person's own level
     offsets: Floats
     precision: Floats
-    size_pull: Floats  # precision × prior mean is size_terms @ this + damped history @ the next
+    size_pull: Floats  # precision × prior mean = size terms @ this + damped history @ the next
     item_pull: Floats
 
 
 class Folded(NamedTuple):
     tastes: tuple[Floats, ...]  # one table per stretch
+    counts: Ints  # of ratings
     trust: Floats  # per person: typical noise over theirs
     weights: Floats  # per rating
     ridge: Floats
@@ -59,14 +70,14 @@ class Posterior:
     stretches: tuple[Stretch, ...]
     doubts: Floats  # each vector entry's variance within a stretch; column 0 is the offset's
     reliability: Floats  # per item: 1 / noise variance, for a typical person
-    optimism: float  # how much larger true errors are than those of a fitted taste
+    sizes: Sizes
     centre: float
     unit: float
 
     def fold_in(self, histories: Histories) -> Folded:
         cells, first, shares = self._standard(histories), self.stretches[0], damped(histories)
         pulls = [
-            size_terms(histories.lengths) @ stretch.size_pull
+            self.sizes.terms(histories.lengths) @ stretch.size_pull
             + sparse_times(shares, stretch.item_pull)
             for stretch in self.stretches
         ]
@@ -81,14 +92,13 @@ class Posterior:
 
         rough, _ = solve(first, pulls[0], np.ones(len(histories)))
         errors = squared_errors(cells, first.offsets, rough, first.vectors, self.reliability)
-        trust = (USER_NOISE_PRIOR + np.diff(cells.indptr)) / (
-            USER_NOISE_PRIOR + self.optimism * errors
-        )
+        counts = np.diff(cells.indptr)
+        trust = (USER_NOISE_PRIOR + counts) / (USER_NOISE_PRIOR + OPTIMISM * errors)
         tastes = []
         for stretch, pull in zip(self.stretches, pulls, strict=True):
             taste, weights = solve(stretch, pull, trust)
             tastes.append(taste)
-        return Folded(tuple(tastes), trust, weights, doubt * trust[:, None])
+        return Folded(tuple(tastes), counts, trust, weights, doubt * trust[:, None])
 
     def predict(self, folded: Folded, rows: Ints, items: Ints) -> Floats:
         items = items % len(self.doubts)
@@ -107,11 +117,11 @@ class Posterior:
             ]
         )
 
-    def spread(self, histories: Histories, folded: Folded, rows: Ints, items: Ints) -> Floats:
-        """Roughly how far a rating strays from its prediction: one standard deviation."""
+    def estimate(self, folded: Folded, rows: Ints, items: Ints) -> tuple[Floats, Floats]:
+        """The prediction, and roughly how far a rating strays from it: one standard deviation."""
         noise = 1 / (folded.trust[rows] * self.reliability[items])
-        own_level = 1 / (4 + np.diff(histories.rated.indptr)[rows])
-        return np.asarray(self.unit * np.sqrt(noise + own_level + self.doubts[items, 0]))
+        variance = noise + 1 / (4 + folded.counts[rows]) + self.doubts[items, 0]
+        return self.predict(folded, rows, items), self.unit * np.sqrt(variance)
 
     def explain(self, history: Histories, item: int) -> tuple[float, Floats]:
         """A baseline and one term per cell: what its rating says, and what having it says."""
@@ -126,7 +136,7 @@ class Posterior:
             by_rating = surprise * (stretch.vectors[cells.indices] @ sway)
             by_having = shares * (stretch.item_pull[history.cells.indices] @ sway)
             terms.append(per_cell(history, cells.indices, by_rating) + by_having)
-            prior = size_terms(history.lengths) @ stretch.size_pull @ sway
+            prior = self.sizes.terms(history.lengths) @ stretch.size_pull @ sway
             baselines.append(stretch.offsets[item] + prior)
         return float(self._average(baselines)[0]), self.unit * np.mean(terms, axis=0)
 

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells, with_values
+from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
 from recsys_core.histories import Histories
 from recsys_core.kernels.links import link_sums
 from recsys_core.kernels.pairs import pair_dots
-from recsys_core.kernels.products import sparse_times
+from recsys_core.model.factors import FactorModel
 
-MEMORY = 8.0  # a cell's recency falls by e over this many later cells
+PLAIN_WAYS = 3  # to weigh a cell: as 1, by its strength, and by being unrated. Dates add recency.
+MEMORY = 8.0  # a cell's recency falls by a factor of e over this many later cells
+TIME_BITS = 38  # enough seconds for four thousand years on either side of 1970
 
 
 def time_order(histories: Histories) -> Ints:
-    """Cell numbers with each person's in order of date; undated cells come first."""
-    assert histories.times is not None
-    times = np.nan_to_num(histories.times, nan=-np.inf)
-    return np.lexsort((times, row_of_cells(histories.cells)))
+    """Cell numbers with each person's in order of date. Undated cells come first."""
+    half = 2.0 ** (TIME_BITS - 1)
+    keys = np.clip(np.nan_to_num(_times(histories), nan=-half), -half, half - 1).astype(np.int64)
+    keys += row_of_cells(histories.cells).astype(np.int64) << TIME_BITS
+    return np.argsort(keys, kind="stable")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,97 +32,80 @@ class Calendar:
     """When each item was picked, over periods that hold equally many cells."""
 
     edges: Floats
-    activity: Floats  # (items + 1) × periods: how much more than usual for the item
+    activity: Floats  # (items + 1) × periods: how many times its usual share the item had
 
     def periods(self, histories: Histories) -> Sparse:
-        """People × periods: each dated cell, as a share of the history."""
+        """People × periods: each dated cell, as a share of its history."""
         times = _times(histories)
         shares = ~np.isnan(times) / np.repeat(histories.lengths, histories.lengths)
         places = np.searchsorted(self.edges, times), histories.cells.indptr
-        return Sparse((shares, *places), shape=(len(histories), len(self.edges) + 1))
+        return csr_array((shares, *places), shape=(len(histories), len(self.edges) + 1))
 
 
 class Reading(NamedTuple):
     """What the signals need from some histories, whichever items are then asked about."""
 
     histories: Histories
-    weights: Floats  # cells × ways to weigh them
+    weights: Floats  # cells × ways to weigh them; the first is all ones
     tastes: Floats
     periods: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    """Item tables have one more row than there are items: the last is an unknown item."""
+    """`traits` and the calendar have one more row than there are items, for an unknown item."""
 
-    links: tuple[Sparse, ...]
-    vectors: Floats
-    traits: Floats  # per item: popularity and the like
+    links: tuple[Sparse, ...]  # EASE first, then shared audience, then any others
+    factors: FactorModel
+    traits: Floats  # per item; the first is its log popularity
     calendar: Calendar | None
-    centre: float
-    unit: float
-    counts: bool  # whether values are counts of events, not ratings
 
-    def liking(self, histories: Histories) -> Floats:
-        """Per cell: how far its value lies above the usual one, or 0 if it has none."""
-        values = np.log1p(histories.cells.data) if self.counts else histories.cells.data
-        return np.nan_to_num((values - self.centre) / self.unit)
-
-    def read(self, histories: Histories, surprise: Floats | None) -> Reading:
-        """`surprise` is, per cell, how far its rating lies above the predicted one."""
-        cells, lengths = histories.cells, histories.lengths
-        rows, liking = row_of_cells(cells), self.liking(histories)
-        rated = ~np.isnan(cells.data)
-        level = np.bincount(rows, liking, len(lengths)) / (
-            np.bincount(rows, rated, len(lengths)) + 3
-        )
-        ways = [np.ones(cells.nnz), (liking - level[rows]) * rated, ~rated]
-        if surprise is not None:
-            ways.append(surprise)
+    def read(self, histories: Histories, strength: Floats) -> Reading:
+        """`strength` is, per cell, how much more than expected the person thought of the item."""
+        ways = [np.ones(len(strength)), np.nan_to_num(strength), np.isnan(strength)]
         periods = None
         if self.calendar is not None:
             ways.append(_recency(histories))
             periods = self.calendar.periods(histories).toarray()
-        tastes = sparse_times(self._shares(histories), self.vectors)
-        return Reading(histories, np.column_stack(ways).astype(np.float32), tastes, periods)
+        weights = np.stack(ways, axis=1, dtype=np.float32)
+        return Reading(histories, weights, self.factors.fold_in(histories), periods)
 
-    def context(self, reading: Reading, rows: Ints, items: Ints) -> Floats:
-        """Pairs × the signals that no one cell is responsible for."""
-        lengths = np.log1p(reading.histories.lengths)
-        dated = np.zeros(len(lengths)) if reading.periods is None else reading.periods.sum(axis=1)
-        return np.column_stack([self.traits[items], lengths[rows], dated[rows] > 0])
-
-    def sums(self, reading: Reading, rows: Ints, items: Ints) -> Floats:
-        """Pairs × the signals that are sums over the history's cells."""
-        cells, places = reading.histories.cells, items % len(self.vectors)
-        columns = [
-            sums
-            for links in self.links
-            for sums in link_sums(cells, reading.weights, links, rows, items)
-        ]
-        columns.append(pair_dots(reading.tastes, self.vectors, rows, places))
+    def sums(self, reading: Reading, rows: Ints, items: Ints) -> list[Floats]:
+        """Pairs × the signals that are sums over a history's cells, in blocks of columns."""
+        cells, vectors = reading.histories.cells, self.factors.vectors
+        blocks = [link_sums(cells, reading.weights, links, rows, items) for links in self.links]
+        blocks.append(pair_dots(reading.tastes, vectors, rows, items.clip(0)) * (items >= 0))
         if self.calendar is not None and reading.periods is not None:
-            columns.append(pair_dots(reading.periods, self.calendar.activity, rows, places))
-        return np.column_stack(columns)
+            places = items % len(self.traits)
+            blocks.append(pair_dots(reading.periods, self.calendar.activity, rows, places))
+        return blocks
 
     def terms(self, reading: Reading, item: int) -> Floats:
         """Cells × the same signals, for one person and one item. They add up to `sums`."""
-        history = reading.histories
-        owned, columns = history.cells.indices, []
+        history, blocks = reading.histories, []
         for links in self.links:
-            strengths = links[owned][:, [item]].toarray()
-            columns += [
-                reading.weights * strengths,
-                reading.weights * strengths * np.abs(strengths),
-            ]
-        columns.append(self._shares(history).data * (self.vectors[owned] @ self.vectors[item]))
+            strengths = links[history.cells.indices][:, [item]].toarray()
+            blocks += [reading.weights * strengths, reading.weights * strengths * abs(strengths)]
+        blocks.append(self.factors.explain(history, item)[0].terms)
         if self.calendar is not None:
             periods = self.calendar.periods(history)
-            columns.append(periods.data * self.calendar.activity[item, periods.indices])
-        return np.column_stack(columns)
+            blocks.append(periods.data * self.calendar.activity[item, periods.indices])
+        return np.column_stack(blocks)
 
-    def _shares(self, histories: Histories) -> Sparse:
-        return with_values(histories.cells, 1 / np.repeat(histories.lengths, histories.lengths))
+    def context(self, reading: Reading, rows: Ints, items: Ints) -> list[Floats]:
+        """Pairs × the signals that no one cell is responsible for. The item's traits come last."""
+        histories, traits = reading.histories, self.traits[items]
+        lengths, popularity = histories.lengths, self.traits[:-1, 0]
+        usual = histories.seen @ popularity / np.maximum(lengths, 1)
+        blocks = [np.log1p(lengths)[rows], (traits[:, 0] - usual[rows]) * (lengths[rows] > 0)]
+        if reading.periods is not None:
+            blocks.append(reading.periods.any(axis=1)[rows])
+        return [*blocks, traits]
+
+    def towards(self, item: int) -> Signals:
+        """Only the links that lead to one item, which are far quicker to follow."""
+        only = csr_array(([np.float32(1)], ([item], [item])), shape=self.links[0].shape)
+        return replace(self, links=tuple(links @ only for links in self.links))
 
 
 def _times(histories: Histories) -> Floats:
@@ -126,8 +113,7 @@ def _times(histories: Histories) -> Floats:
 
 
 def _recency(histories: Histories) -> Floats:
-    recency = np.zeros(histories.cells.nnz)
-    if histories.times is not None:
-        later = np.repeat(histories.cells.indptr[1:], histories.lengths) - np.arange(len(recency))
-        recency[time_order(histories)] = np.exp(-later / MEMORY)
-    return recency * ~np.isnan(_times(histories))
+    recency = np.empty(histories.cells.nnz)
+    later = np.repeat(histories.cells.indptr[1:], histories.lengths) - np.arange(len(recency))
+    recency[time_order(histories)] = np.exp(-later / MEMORY)
+    return np.asarray(recency * ~np.isnan(_times(histories)))
