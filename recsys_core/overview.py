@@ -58,7 +58,7 @@ def densest_corner(data: Dataset, n_items: int = 14, n_users: int = 16) -> pd.Da
     rows, items, values = active.triples()
     rated = ~np.isnan(values)
     rows, items, values = rows[rated], items[rated], values[rated]
-    chosen = np.arange(len(users))
+    chosen: Ints = np.arange(len(users))
     for _ in range(3):
         top = most(np.bincount(items[np.isin(rows, chosen)], minlength=active.n_items), n_items)
         chosen = most(np.bincount(rows[np.isin(items, top)], minlength=len(users)), n_users)

@@ -1,7 +1,6 @@
 """`recsys inspect`: how a ratings file is read, and what is in it."""
 
 import argparse
-from pathlib import Path
 
 from recsys_core import export
 from recsys_core.cli.reading_options import add_reading_arguments, load_from
@@ -21,6 +20,7 @@ def run(args: argparse.Namespace) -> None:
         f"{len(data.users):,} users, {len(data.items):,} items\n\n{data.report}\n"
     )
     print("Read with", ", ".join(f"{name}={value}" for name, value in data.report.found.items()))
-    for path, table in ((args.rows, lambda: data.report.rows), (args.output, data.to_frame)):
-        if path:
-            Path(path).write_bytes(export.to_bytes(table(), export.kind_of(path)))
+    if args.rows:
+        export.write_file([data.report.rows], args.rows)
+    if args.output:
+        export.write_file([data.to_frame()], args.output)

@@ -54,6 +54,8 @@ def tidy(texts: pa.Array, verbatim: bool = False) -> pa.Array:
     """Without padding, and with accents in one spelling, so that what looks equal is equal."""
     trimmed = pc.utf8_trim(texts, _PADDING)
     texts = pc.if_else(pc.equal(trimmed, ""), trimmed, texts) if verbatim else trimmed
+    if pc.any(pc.starts_with(texts, '="')).as_py():  # how exports keep a spreadsheet off an id
+        texts = pc.replace_substring_regex(texts, '^="([^"]*)"$', r"\1")
     accented = pc.invert(pc.string_is_ascii(texts))
     if not pc.any(accented).as_py():
         return texts

@@ -21,6 +21,10 @@ DAY = 86_400
 SPREADSHEET_EPOCH = 25_569  # 1 January 1970, as a spreadsheet counts days
 EARLIEST, LATEST = -2.3e9, 7.3e9  # about 1900 and 2200
 _YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?"
+_CLOCK = (
+    r"^(?P<day>.*?\d),?(?: at)?[ T]+(?P<hours>[01]?\d|2[0-3]):(?P<minutes>[0-5]\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?:(?P<half>[AaPp])\.?[Mm]\.?)?$"
+)
 _MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b"
 _DATE = re.compile(rf"{_YEAR_LAST}|^\d{{4}}[-/.]\d\d?[-/.]\d|^(?=.*\d\d).*{_MONTH}", re.IGNORECASE)
 # What a column of bare numbers counts in, by the range that they all lie in.
@@ -78,15 +82,30 @@ def read_times(column: pa.Array, unit: str) -> Times:
     texts, rows = pc.utf8_trim_whitespace(coded.dictionary), coded.indices.to_numpy()
     seconds = _from_numbers(plain_numbers(texts), unit)
     spelled = np.isnan(seconds)
-    texts = texts.filter(spelled)
+    days, clock = _without_clock(texts.filter(spelled))
 
     def read(order: str) -> Floats:
-        seconds[spelled] = _from_text(pc.replace_substring_regex(texts, _YEAR_LAST, order))
-        return seconds[rows]
+        year_first = pc.replace_substring_regex(days.dictionary, _YEAR_LAST, order)
+        seconds[spelled] = _from_text(year_first)[days.indices.to_numpy()] + clock
+        return np.asarray(seconds[rows])
 
     month_first = read(r"\3y\1-\2")
-    either = pc.any(pc.match_substring_regex(texts, _YEAR_LAST)).as_py()
+    either = pc.any(pc.match_substring_regex(days.dictionary, _YEAR_LAST)).as_py()
     return Times(month_first, read(r"\3y\2-\1") if either else month_first)
+
+
+def _without_clock(texts: pa.Array) -> tuple[pa.DictionaryArray, Floats]:
+    """Parsing a date is slow, and there are far fewer days than moments."""
+    # A clock time is taken as written, whatever zone is named after it.
+    texts = pc.replace_substring_regex(texts, r"( [A-Z]{2,4}T| UTC)([-+]\d[\d:]*)?$|Z$", "")
+    parts = pc.extract_regex(texts, _CLOCK)
+    day, *counts, half = (pc.struct_field(parts, [at]) for at in range(5))
+    hours, minutes, seconds = (
+        pc.utf8_lpad(c.fill_null(""), 1, "0").cast(pa.float64()).to_numpy() for c in counts
+    )
+    half = pc.utf8_lower(half.fill_null("")).to_numpy(zero_copy_only=False)
+    hours = np.where(half == "", hours, hours % 12 + 12 * (half == "p"))
+    return pc.coalesce(day, texts).dictionary_encode(), 3600 * hours + 60 * minutes + seconds
 
 
 def _from_text(texts: pa.Array) -> Floats:
@@ -94,8 +113,7 @@ def _from_text(texts: pa.Array) -> Floats:
     if pc.any(pc.match_substring(texts, "y")).as_py():
         for pattern, year in ((r"[0-6]\d", r"20\1-"), (r"\d\d", r"19\1-"), (r"\d{4}", r"\1-")):
             texts = pc.replace_substring_regex(texts, f"^({pattern})y", year)
-    # A clock time is taken as written, whatever zone is named after it.
-    texts = pc.replace_substring_regex(texts, r" ([A-Z]{2,4}T|UTC)([-+]\d[\d:]*)?$|^\D*$", "")
+    texts = pc.replace_substring_regex(texts, r"^\D*$", "")  # pandas would read "now" or "May"
     return _seconds(pd.to_datetime(texts.to_pandas(), format="mixed", errors="coerce", utc=True))
 
 

@@ -21,7 +21,7 @@ from recsys_core.errors import DataError
 from recsys_core.reading.dialect import Dialect, find_dialect, find_encoding
 from recsys_core.reading.limits import MAX_LINE, check_width
 from recsys_core.reading.options import NONE, SEPARATORS, Format
-from recsys_core.reading.table import TOP_ROWS, Batch, Fault, Row, Span, top_rows
+from recsys_core.reading.table import TOP_ROWS, Batch, Fault, Row, Span, Table, top_rows
 
 SMALLEST_BLOCK, LARGEST_BLOCK = 1 << 20, 1 << 22  # characters
 LONGEST_CELL = 1000  # lines
@@ -82,8 +82,8 @@ class TextTable:
 
     def _next_block(self, text: IO[str]) -> str:
         """Whole lines that do not end inside a quoted cell."""
-        parts = [text.read(self._block), self._line(text)]
-        quotes = sum(map(self._quotes, parts))
+        parts = [text.read(self._block) + self._line(text)]
+        quotes = self._quotes(parts[0])
         while quotes % 2 and parts[-1] and len(parts) < LONGEST_CELL:
             parts.append(self._line(text))
             quotes += self._quotes(parts[-1])
@@ -139,6 +139,14 @@ class TextTable:
             faults.append(Fault(row.line, reason, self._dialect.separator.join(row.cells)[:200]))
         blanks = [pa.repeat("", count)] * (span.width - width)
         return Batch((group.columns + blanks)[: span.width], group.lines).keep(np.flatnonzero(fits))
+
+
+def encoding_notes(table: Table, given: Format) -> list[str]:
+    """Only Unicode can be known for sure; any other encoding is a guess."""
+    encoding = table.found.get("encoding", "utf")
+    if given.encoding or encoding.startswith("utf"):
+        return []
+    return [f"{table.name} was read as {encoding}. If accents look wrong, set the encoding."]
 
 
 def split(text: str, lines: range, width: int, dialect: Dialect) -> tuple[list[Batch], list[Fault]]:

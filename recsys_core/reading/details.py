@@ -16,6 +16,7 @@ from recsys_core.reading import names as usual
 from recsys_core.reading.account import Account
 from recsys_core.reading.coding import tidy
 from recsys_core.reading.dates import is_date
+from recsys_core.reading.delimited import encoding_notes
 from recsys_core.reading.header import Header, find_header
 from recsys_core.reading.ids import blank, matches
 from recsys_core.reading.numbers import plain_numbers
@@ -60,6 +61,7 @@ def read_details(table: Table, given: DetailsFormat, role: str, flags: list[str]
     if not columns:
         raise DataError(f"{table.name} has no rows.")
     notes = [f"In {table.name}, {note}" for note in account.notes()]
+    notes += encoding_notes(table, given)
     if not header.named:
         notes.append(f"{table.name} has no header, so its columns were named by what they hold.")
     found = {**table.found, "header_line": header.line}

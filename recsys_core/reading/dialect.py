@@ -21,7 +21,7 @@ ENCODINGS = (
     *("cp932", "cp949", "gb18030", "big5hkscs"),
 )
 # A few accents fit several code pages about equally, and the Western one is the commonest.
-LEADS: dict[str | None, float] = {"Windows-1252": 1.25}
+LEADS: dict[str | None, float] = {"Windows-1252": 2}
 EVIDENCE = 1 << 16  # bytes
 STAND_IN = "\x1f"  # the parser splits on one character, so a longer separator becomes this
 
@@ -56,7 +56,7 @@ def lines_with(stream: IO[bytes], test: Callable[[bytes], bool]) -> bytes:
     stream.seek(0)
     while len(found) < EVIDENCE and (chunk := stream.read(1 << 16) + stream.readline(1 << 16)):
         if test(chunk):
-            found += b"".join(filter(test, chunk.splitlines(keepends=True)))
+            found += b"".join(line for line in chunk.splitlines(keepends=True) if test(line))
     return found
 
 
@@ -85,7 +85,8 @@ def find_encoding(name: str, stream: IO[bytes], given: str | None) -> str:
 
 def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
     """The likeliest of the dialects that ratings come in; the earlier one wins a tie."""
-    lines = [line[:1000] for line in top.split("\n") if line.strip()][:60]
+    lines = [line[:1000] for line in top.split("\n") if line.strip()][-60:]
+    body = lines[len(lines) * 4 // 5 :]  # a short table may have more lines of title than of cells
     stated = re.match(r'"?sep=([,;|: \t])', top, re.IGNORECASE)
     separator = given.separator or (stated and stated[1])
     if separator and re.search(r'[\r\n"\0]', separator):
@@ -94,11 +95,10 @@ def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
         separators = [SEPARATORS.get(separator, separator.replace("\\t", "\t"))]
     else:
         usual = ("\t", "::", ";", ",", "|", " ")
-        separators = [mark for mark in usual if _share(lines, re.escape(mark)) > 0.5] or [","]
-        if separators == [" "]:  # a short table may have more lines of title than of cells
-            separators = [mark for mark in usual if mark in lines[-1]] or separators
-        elif " " in separators and "," not in separators:
-            separators.remove(" ")
+        shares = {m: max(_share(part, re.escape(m)) for part in (lines, body)) for m in usual}
+        separators = [mark for mark in usual if shares[mark] > 0.3]
+        if shares[" "] < 0.7 or any(shares[mark] > 0.9 for mark in usual[:3]):
+            separators = [mark for mark in separators if mark != " "]  # spaces are in the titles
     escaped = lines_with(stream, lambda text: b"\\" in text and b'\\"' in text)
     sample = "\n".join([*lines, *escaped.decode("ascii", "ignore").splitlines()[:20]])[:100_000]
     escapes = ["\\", ""] if '\\"' in sample else [""]
@@ -110,7 +110,7 @@ def find_dialect(top: str, stream: IO[bytes], given: Format) -> Dialect:
             padded=_share(lines, f"^(?!.*{re.escape(mark)}\\S).*{re.escape(mark)} ") > 0.5,
             verbatim=_share(lines, f'^"[^"]*"({re.escape(mark)}"[^"]*")+$') > 0.9,
         )
-        for mark in separators
+        for mark in separators or [","]
         for escape in escapes
     ]
 

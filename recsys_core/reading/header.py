@@ -15,7 +15,7 @@ from recsys_core.reading.dates import is_date
 from recsys_core.reading.numbers import is_blank, typed_rating
 from recsys_core.reading.table import Row, Table
 
-LOOK_DOWN = 40  # rows in which the table must start
+LOOK_DOWN = 100  # rows in which the table must start
 _MAIN = ("user", "item", "rating", "count", "time", "title")
 
 
@@ -113,7 +113,8 @@ def _roles(cells: list[str]) -> int:
 
 def _start(rows: list[Row]) -> int:
     """Skip titles and export details: rows that neither fill the table nor look like its data."""
-    body = rows[min(len(rows) // 2, LOOK_DOWN) :][:100]
+    body = [row for row in rows if sum(map(bool, row.cells)) > 1] or rows
+    body = body[min(len(body) // 2, LOOK_DOWN) :][:100]
     filled = Counter(at for row in body for at, cell in enumerate(row.cells) if cell)
     width = mode(len(row.cells) for row in body)
     used = sorted(at for at in filled if at < width)
@@ -126,6 +127,9 @@ def _start(rows: list[Row]) -> int:
         is_data = is_data and own >= set(used[:2]) and (len(own) > 2 or len(row.cells) == width)
         full = own >= set(used) or (own >= set(used[1:]) and not row.cells[used[0]])
         if is_data or (full and len(row.cells) <= width + 1) or _roles(row.cells) >= 2:
+            if sum(bool(re.fullmatch(r"Q\d+(_\d+)?", cell)) for cell in row.cells) > 1:
+                worded = rows[start + 1 : start + 2]  # survey tools put the wording below its code
+                return start + any(not any(map(_is_value, other.cells)) for other in worded)
             # Group names or export details may sit above the names that matter.
             below = [
                 _roles(other.cells) * (other is row or not any(map(_is_value, other.cells)))

@@ -73,7 +73,7 @@ def _lost_digits(text: str) -> bool:
 
 def _folded(ids: pa.Array) -> pa.Array:
     plain = ids if pc.all(pc.string_is_ascii(ids)).as_py() else pc.utf8_normalize(ids, "NFKC")
-    return pc.utf8_lower(pc.utf8_trim(plain, " .,;"))
+    return pc.utf8_lower(pc.replace_substring_regex(plain, r"^[ ']+|\.0$|[ .,;]+$", ""))
 
 
 def spelling_notes(role: str, ids: pa.Array) -> list[str]:
@@ -88,8 +88,8 @@ def spelling_notes(role: str, ids: pa.Array) -> list[str]:
         codes = folded.indices.to_numpy()
         one, other = ids.filter(codes == np.bincount(codes).argmax()).to_pylist()[:2]
         notes.append(
-            f"{twins:,} of the {role} ids differ from another only in capitals, spaces or a "
-            f"stop, such as “{one}” and “{other}”. They were kept apart."
+            f"{twins:,} of the {role} ids differ from another only in capitals, spaces or "
+            f"punctuation, such as “{one}” and “{other}”. They were kept apart."
         )
     if garbled := pc.sum(pc.match_substring(ids, "\ufffd")).as_py():
         notes.append(f"{garbled:,} of the {role} ids have unreadable letters. Check the encoding.")

@@ -33,7 +33,7 @@ class Joined:
 
 def loosely(texts: pa.Array) -> pa.Array:
     """Ids without what spreadsheets and typists change: capitals, hyphens, leading zeros, ".0"."""
-    texts = pc.replace_substring_regex(pc.utf8_lower(texts), r'^="?|"$|\.0$|[- ]', "")
+    texts = pc.replace_substring_regex(pc.utf8_lower(texts), r"\.0$|[- ']", "")
     return pc.replace_substring_regex(texts, r"^(?:tt)?0*(\d+x?)$", r"\1")
 
 

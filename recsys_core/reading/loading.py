@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 
 from recsys_core.dataset import Dataset
 from recsys_core.reading.cells import read_cells
+from recsys_core.reading.delimited import encoding_notes
 from recsys_core.reading.header import Header, find_header
 from recsys_core.reading.joining import Unmatched
 from recsys_core.reading.options import LAYOUTS, Format, Options, Question
@@ -71,10 +73,12 @@ def load(
         f"Read {sum(counts.values()):,} {unit} of {table.name}: {told}.",
         *rows.account.notes(),
         *_skipped(header),
+        *encoding_notes(table, options),
         *plan.notes,
         *rows.notes,
         *sides.notes,
     )
+    notes = tuple(re.sub("^the ", "The ", note) for note in notes)
     report = Report(notes, counts, rows.account.rows(), found, sides.matched)
     return Dataset(histories, sides.tables["user"], sides.tables["item"], rows.implicit, report)
 
@@ -106,9 +110,6 @@ def preview(source: Source, kind: str = "ratings", given: Format | None = None) 
 
 
 def _skipped(header: Header) -> list[str]:
-    lines = ", ".join(map(str, header.skipped))
-    return (
-        [f"Skipped above the table: line{'s' * (len(header.skipped) > 1)} {lines}."]
-        if lines
-        else []
-    )
+    lines = sorted({*header.skipped[:1], *header.skipped[-1:]})
+    told = f"line{'s' * (len(lines) > 1)} {' to '.join(map(str, lines))}"
+    return [f"Skipped above the table: {told}."] if lines else []

@@ -81,7 +81,7 @@ class Repeats:
 
 def _compact(array: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """`array[kept]`, in the same memory unless that would waste much of it."""
-    shorter = array[kept]
+    shorter: np.ndarray = array[kept]
     if len(shorter) < 0.9 * len(array):
         return shorter
     array[: len(shorter)] = shorter

@@ -46,7 +46,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         "(album|artist)(name)?",
     ),
     "rating": (
-        f"(my|your|user|star|overall|review|{_ITEM})?({_RATING})(value|given|score)?",
+        f"(my|your|user|star)?({_RATING})(value|given|score)?",
+        f"(overall|review|{_ITEM})({_RATING})(value|given|score)?",
         f"({_RATING}|score)(outof|of)?\\d+(to)?\\d*(stars)?",
         f"(my|your|user|overall|review|{_ITEM})?score|overall|rate|rated|grade|vote|nota",
         f"(?!{_SUMMARY}).*(rating|stars)|liked?|thumbs?(up)?|(is)?recommended|preference|pref",
@@ -54,6 +55,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "count": (
         f"(n|num|numberof|total)?({_COUNT})(s|es|counts?)|counts?|quantity|qty|freq(uency)?"
         "|times(played|read|bought|purchased|viewed|watched|borrowed)?|anzahl|menge|cantidad",
+        "(has|is)?(purchased|bought|clicked|viewed|played|watched|listened|borrowed|owned)",
         "(hours|minutes|seconds|ms)(played|watched|listened|read)?|(play|watch)time.*",
     ),
     "time": (
@@ -77,12 +79,12 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({_SUMMARY}|std|sd)(of)?(ratings?|scores?)?|(unit)?price|cost|amount|revenue|age|gender"
         "|sex|zip(code)?|post(al)?code|city|country|region|location|occupation|phone|comments?"
         "|notes?|reviews?(text)?|text|summary|description|tags?|category|type|status|source"
-        "|event(type)?|action|rank|month|week|pages|progress|duration(inseconds)?|finished"
+        "|event(type)?|responsetype|action|rank|month|week|pages|progress|duration(inseconds)?|finished"
         "|verified.*|helpful.*|howold.*|(whatis)?yourage|row|index|unnamed\\d+"
         f"|(row|order|invoice|review|rating|transaction|response|record){_ID}",
     ),
 }
-_LABEL = re.compile(f"(first|last)?name|{_ID}|nom|nombre")
+_LABEL = re.compile(f"(first|last)?name|(response)?{_ID}|nom|nombre")
 _PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in ROLES.items()}
 
 

@@ -19,10 +19,25 @@ BLANKS = frozenset(
     | {"\\n", "unrated", "not rated", "no rating", "not read", "not seen", "unread", "unseen"}
     | {"haven't read", "haven't read it", "haven't seen", "haven't seen it", "didn't read"}
 )
-_WORDS = {
-    **dict.fromkeys(("yes", "y", "true", "like", "liked", "up", "thumbs up", "👍", "x", "✓"), 1),
-    **dict.fromkeys(("no", "n", "false", "dislike", "disliked", "down", "thumbs down", "👎"), 0),
-}
+_YES = ("yes", "y", "true", "like", "liked", "up", "thumbs up", "👍", "x", "✓")
+_NO = ("no", "n", "false", "dislike", "disliked", "down", "thumbs down", "👎")
+_STEPS = (
+    "strongly disagree|disagree|neutral/neither agree nor disagree|agree|strongly agree",
+    "very dissatisfied|dissatisfied|neutral|satisfied|very satisfied",
+    "did not like it|it was ok|liked it|really liked it|it was amazing",
+    "hated it|disliked it/didn't like it|it was ok/neutral|liked it|loved it",
+    "poor|fair|good|very good|excellent",
+    "terrible/very poor|poor/bad|average/fair/ok|good|excellent/very good",
+)
+# Scales in words: each answer with its value.
+_SCALES: list[dict[str, int]] = [
+    dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0),
+    *(
+        {word: at for at, step in enumerate(steps.split("|"), 1) for word in step.split("/")}
+        for steps in _STEPS
+    ),
+]
+_WORDS = {word: value for scale in _SCALES for word, value in scale.items()}
 _COUNTED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 PLAIN = r"^[-+]?(\d{1,19}(\.\d*)?|\.\d+)([eE][-+]?\d\d?)?$"
 _NUMBER = r"[-+]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?"
@@ -76,7 +91,7 @@ def typed_rating(text: str) -> tuple[float, int | None] | None:
 
 
 def rating_of(text: str) -> float | None:
-    """One cell's value, in numbers or as a yes or no."""
+    """One cell's value, in numbers or in words."""
     typed = typed_rating(text)
     return typed[0] if typed else _WORDS.get(text.casefold())
 
@@ -97,18 +112,24 @@ def read_numbers(texts: pa.Array, rows: Ints, counts: bool, decimal: str | None)
     others = np.flatnonzero(np.isnan(values))
     unreadable = np.abs(values) > LARGEST
     tops: dict[int, int] = {}
-    words: dict[int, int] = {}
+    words: dict[int, str] = {}
     for at, text in zip(others.tolist(), texts.take(others).to_pylist(), strict=True):
         if typed := typed_rating(text):
             values[at] = typed[0]
             tops.update({at: typed[1]} if typed[1] else {})
         elif not is_blank(text):
             unreadable[at] = True
-            words.update({at: _WORDS[text.casefold()]} if text.casefold() in _WORDS else {})
-    # A stray "yes" among stars is no rating.
-    if words and np.isin(values[~np.isnan(values)], (0, 1)).all():
-        values[list(words)], unreadable[list(words)] = list(words.values()), False
-        notes.append("Answers such as yes and no were read as 1 and 0.")
+            words[at] = text.casefold()
+    # A stray "good" among stars is no rating, so words count only where they make up the column.
+    scale = max(_SCALES, key=lambda own: sum(word in own for word in words.values()))
+    known = {at: scale[word] for at, word in words.items() if word in scale}
+    numeric = ~np.isnan(values)
+    fits = scale is _SCALES[0] and np.isin(values[numeric], (0, 1)).all()
+    whole = not numeric.any() and not any(word in _WORDS.keys() - scale for word in words.values())
+    if known and (fits or whole):
+        values[list(known)], unreadable[list(known)] = list(known.values()), False
+        read_as = {words[at]: value for at, value in sorted(known.items(), key=lambda k: k[1])}
+        notes.append(f"Words were read as {', '.join(f'{w} = {v}' for w, v in read_as.items())}.")
     if len(set(tops.values())) > 1:
         usual: Counter[int] = Counter()
         for at, top in tops.items():

@@ -166,6 +166,11 @@ def _on_a_scale(header: Header, column: int) -> bool:
     return _mostly(header, column, _is_rating) and np.quantile(np.abs(values), 0.9).item() <= 10
 
 
+def _is_a_list(header: Header) -> bool:
+    """Names that each occur once."""
+    return len(set(header.columns[0])) == len(header.rows) and not _mostly(header, 0, _is_rating)
+
+
 def _fill_in(name: str, header: Header, roles: dict[str, int | None]) -> bool:
     """Give the roles that no name claimed to the columns left over. Says whether any was given."""
     names, before = header.names, len(roles)
@@ -195,6 +200,10 @@ def _fill_in(name: str, header: Header, roles: dict[str, int | None]) -> bool:
             raise DataError(f"{name} has no {missing[0]} column. Its columns are {listed(names)}.")
         raise _which(header, missing[0], others)
     roles.update(zip(missing, free, strict=False))
+    if missing and len(names) == 2 and _on_a_scale(header, 1) and _is_a_list(header):
+        raise DataError(
+            f"{name} has one column of names, and ratings need both a user and an item."
+        )
     free = spare()
     if "time" not in roles:
         test = is_date if header.named else _is_time

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,6 +26,8 @@ from recsys_core.reading.options import Options, Question
 from recsys_core.reading.plan import Plan
 from recsys_core.reading.wide import SUMMARY_ROW
 from recsys_core.report import MOST_LISTED
+
+TOTAL = "the row is a total or an average"
 
 
 @dataclass
@@ -56,9 +59,9 @@ class Ratings:
         harmless = 0
         if wide:
             summary = matches(columns[wide.rows_are].texts, SUMMARY_ROW)
-            harmless += self._reject(wide.rows_are, summary, "the row is a total or an average")
+            harmless += self._reject(wide.rows_are, summary, TOTAL)
         else:
-            harmless += self._reject_headers()
+            harmless += self._reject_headers() + self._reject_last_total()
         for role in ("user", "item"):
             self.notes += check_not_rounded(role, columns[role])
             self._reject(role, blank(columns[role].texts), f"the {role} is missing")
@@ -76,10 +79,10 @@ class Ratings:
     def in_use(self, role: str) -> Mask:
         """Which of the column's texts name someone or something in the data set."""
         column = self.cells.columns[role]
+        used = column.counts > tally(column.codes[self._dropped], len(column.texts))
         if self.plan.wide:  # a row or column with no ratings still names a user or an item
-            unnamed = f"{SUMMARY_ROW}|^$" if role == self.plan.wide.rows_are else "^$"
-            return ~matches(column.texts, unnamed)
-        return column.counts > tally(column.codes[self._dropped], len(column.texts))
+            used |= (column.counts == 0) & ~matches(column.texts, f"{SUMMARY_ROW}|^$")
+        return used
 
     def _reject(self, role: str, texts: Mask, reason: str, outcome: str = "rejected") -> int:
         if not texts.any():
@@ -109,6 +112,13 @@ class Ratings:
             repeated = repeated & same.to_numpy(zero_copy_only=False)[column.codes]
         return self._drop(repeated, "the row repeats the column names")
 
+    def _reject_last_total(self) -> int:
+        column = self.cells.columns[min(("user", "item"), key=self.plan.columns.__getitem__)]
+        last = column.codes[-1]
+        if column.counts[last] == 1 and re.match(SUMMARY_ROW, column.texts[last].as_py()):
+            return self._drop(column.codes == last, TOTAL)
+        return 0
+
     def _judge_values(self, total: int, harmless: int) -> int:
         """Returns how many rows were left out that are no sign of a misread file."""
         column, options = self.cells.columns["rating"], self.options
@@ -130,8 +140,8 @@ class Ratings:
                 "To use it as a record of who had what, set rating_column to none."
             )
         if implicit is None:
-            implicit = scale.look_like_counts(real) or list(real) == [1]
-        if options.implicit is None and self.plan.wide and self._is_basket(counts):
+            implicit = scale.look_like_counts(real)
+        if options.implicit is None and self._are_ticks(counts):
             implicit = True
         self.implicit = implicit
         if not implicit and (suspects := scale.suspect_codes(real)):
@@ -150,11 +160,13 @@ class Ratings:
             return self._reject("rating", ~(values > 0), "the count is not above zero")
         return 0
 
-    def _is_basket(self, counts: dict[float, int]) -> bool:
-        """A wide table of 0 and 1 with no blanks says who has what."""
+    def _are_ticks(self, counts: dict[float, int]) -> bool:
+        """Nothing but 1, or a wide table of 0 and 1 with no blanks, only says who has what."""
+        if not self.plan.wide:
+            return list(counts) == [1] and counts[1] >= 10
         columns = self.cells.columns
         full = self._size >= len(columns["user"].texts) * len(columns["item"].texts)
-        return full and list(counts) == [0, 1]
+        return list(counts) == [1] or (full and list(counts) == [0, 1])
 
     def histories(self, users: pa.Array, items: pa.Array, places: dict[str, Ints]) -> Histories:
         """`places` gives each text of the user and item columns its position among these ids."""

@@ -72,7 +72,11 @@ def _too_many_zeros(values: list[float], counts: Mapping[float, int]) -> bool:
 def look_like_counts(counts: Mapping[float, int]) -> bool:
     """Whole numbers, mostly small, with a long tail: plays or purchases."""
     values = np.array(sorted(counts))
-    if len(values) < 8 or values[0] < 0 or (values % 1).any() or (values > 20).sum() < 4:
+    if values[0] < 0 or (values % 1).any():
+        return False
+    if (values > 100).sum() > 2:
+        return True
+    if len(values) < 8 or (values > 20).sum() < 4:
         return False
     below = np.cumsum([counts[value] for value in values])
     return bool(values[np.searchsorted(below, below[-1] / 2)] < values[-1] / 8)

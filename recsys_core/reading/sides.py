@@ -99,8 +99,16 @@ class Sides:
             filled = ~blank(column.texts)[column.codes] & (items >= 0)
             codes = np.full(places.max() + 1, -1)
             codes[items[filled][::-1]] = column.codes[filled][::-1]
-            if filled.any() and np.mean(codes[items[filled]] == column.codes[filled]) > 0.9:
+            agree = codes[items[filled]] == column.codes[filled]
+            if filled.any() and agree.mean() > 0.9:
                 details[name] = column.texts.take(pa.array(codes, mask=codes < 0)).fill_null("")
+            if name in ("title", "author", "year") and not agree.all():
+                torn = np.unique(items[filled][~agree])
+                example = columns["item"].texts[int(np.argmax(places == torn[0]))].as_py()
+                self.notes.append(
+                    f"{len(torn):,} of the items, such as “{example}”, come with more than one "
+                    f"{name}. Each was taken as one item; if they differ, give each an id."
+                )
         return typed_frame(details, "item")
 
 

@@ -131,7 +131,7 @@ def _frame_table(name: str, frame: pd.DataFrame) -> Table:
         labels = [label or "" for label in index.names]
         repeated = all(label and label in frame.columns for label in labels)
         frame = frame.reset_index(names=labels, drop=repeated, allow_duplicates=True)
-    numbered = list(frame.columns) == list(range(frame.shape[1]))
+    numbered = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     return TypedTable.of_frame(name, frame, named=not numbered)
 
 

@@ -137,7 +137,8 @@ def _is_about_the_row(header: Header, column: int, values: list[float]) -> bool:
 
 def _on_one_scale(rated: dict[int, list[float]]) -> list[int]:
     """Leave out columns such as an age or an average, whose values are unlike the others'."""
-    filled = {at: np.abs(values) for at, values in rated.items() if values}
+    filled = {at: np.abs(values) for at, values in rated.items()}
+    filled = {at: real for at, v in filled.items() if len(real := v[~np.isin(v, (99, 999))])}
     if not filled:
         return []
     usual_top = np.quantile([values.max() for values in filled.values()], 0.5, method="lower")
@@ -146,15 +147,11 @@ def _on_one_scale(rated: dict[int, list[float]]) -> list[int]:
     odd = {
         at
         for at, values in filled.items()
-        if (usual_top <= 10 and np.median(values) > max(2 * usual_top, 10) and not _is_code(values))
-        or (np.median(values) > 100 * max(usual_top, 1) and not _is_code(values))
+        if (usual_top <= 10 and np.median(values) > max(2 * usual_top, 10))
+        or (np.median(values) > 100 * max(usual_top, 1))
         or (mostly_stepped and stepped[at] <= 0.5 and len(values) > 2)
     }
     return [at for at in rated if at not in odd]
-
-
-def _is_code(values: np.ndarray) -> bool:
-    return np.median(values).item() in (99, 999)
 
 
 def _without_question(names: list[str]) -> list[str]:

@@ -27,6 +27,7 @@ def table(header, row):
         ("user_name,user_id,item_id,price,stars", "x,{u},{i},3,{r}"),
         ("user,item,quantity,rating", "{u},{i},2,{r}"),
         ("user_id:token,item_id:token,rating:float", "{u},{i},{r}"),
+        ("user,book,book_rating,user_rating", "{u},{i},3.91,{r}"),
         ("foo,bar,baz", "{u},{i},{r}"),
         ("user,item,how good", "{u},{i},{r}"),
         ("user,item,enjoyment,price,comment", "{u},{i},{r},3,fine"),
@@ -82,6 +83,8 @@ def test_a_missing_column_is_named():
         ("customer,product", "{u},{i}", 1),
         ("who,what", "{u},{i}", 1),
         ("order_id,customer,product,price,date", "{n},{u},{i},4.5,2024-01-31", 1),
+        ("user,item,rating", "{u},{i},1", 1),
+        ("user,item,clicked", "{u},{i},1", 1),
         ("user,song,plays", "{u},{i},3", 3),
         ("user,item,Quantity", '{u},{i},"1,200"', 1200),
         ("", "{u},{i},1400000000", 1),
@@ -106,6 +109,11 @@ def test_a_title_beside_the_id_names_the_item():
     )
     assert data.items.title.to_dict() == {"1": "Dune", "2": "2"}
     assert data.items.author["1"] == "Herbert"
+
+
+def test_one_title_with_two_authors_is_pointed_out():
+    data = read("user,title,author,rating\na,Home,Morrison,4\nb,Home,Robinson,2\n")
+    assert "“Home”, come with more than one author" in str(data.report)
 
 
 def test_what_was_found_repeats_the_reading():

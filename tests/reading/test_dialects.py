@@ -20,6 +20,9 @@ SAME = {
     "title with two commas": "Survey, March, all readers\n" + CLEAN,
     "padded title": "Survey,,\n,,\n" + CLEAN + ",,\n,,\n",
     "export details": "Exported by,ana\nRows,17\nDate,2024-01-31\n\n" + CLEAN,
+    "long notes": "A note of sorts\n" * 70 + CLEAN.replace(",", ";"),
+    "totals row": CLEAN + "Total,4,51\n",
+    "ids as formulas": CLEAN.replace("Kim", '="Kim"'),
     "comments": "# made by a script\n# columns: user, item and rating\n" + CLEAN,
     "group names": "Who,What,Opinion\n" + CLEAN,
     "spaces after separators": CLEAN.replace(",", ", "),
@@ -62,6 +65,10 @@ def test_every_spelling_gives_the_same_data_set(kind):
 )
 def test_encodings(encoding, title):
     assert title in read(CLEAN.replace("Kim", f'"{title}"').encode(encoding)).items.index
+
+
+def test_a_guessed_encoding_is_said():
+    assert "read as cp1252" in str(read(CLEAN.replace("Kim", "Amélie").encode("cp1252")).report)
 
 
 def test_accents_and_escapes_far_below_the_top():

@@ -18,6 +18,7 @@ from tests.reading.files import CLEAN, WANTED, pairs, read, values, with_values
         (["4/5", "3/5", "9/10"], [4, 3, 4.5]),
         (["1/2", "2/2"], [1, 2]),
         (["80%", "35 %"], [80, 35]),
+        (["Strongly agree", "Neutral", "disagree"], [5, 3, 2]),
         (["like", "dislike", "Like"], [1, 0, 1]),
     ],
 )
@@ -143,6 +144,17 @@ def dated(*dates):
 def test_dates(dates):
     wanted = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]
     assert read(dated(*dates)).to_frame().time.tolist() == wanted
+
+
+def test_clock_times():
+    clocks = (
+        "1/31/2024 12:05 AM",
+        "1/31/2024 12:05:30 pm",
+        "31 Jan 2024, 23:59",
+        "2024-01-31T07:00:01.5Z",
+    )
+    seconds = read(dated(*clocks)).histories.times - pd.Timestamp("2024-01-31").timestamp()
+    assert seconds.tolist() == [300, 43_530, 86_340, 25_201.5]
 
 
 def test_an_unreadable_date_keeps_its_rating():

@@ -24,6 +24,8 @@ WANTED = {
         "Film / Viewer,ana,ben,cy\nDune,5,,1\nEmma,,4,5\n1984,3,2,\n",
         "user,Age,Dune,Emma,1984,Average\nana,9,5,,3,4\nben,8,,4,2,3\ncy,7,1,5,,3\nMean,,3,4.5,2.5,\n",
         "user,Height,Dune,Emma,1984\nana,170,5,,3\nben,181,,4,2\ncy,166,1,5,\n",
+        "RecordedDate,ResponseId,Q1_1,Q1_2,Q1_3\nRecorded Date,Response ID,Rate - Dune,Rate - Emma,"
+        "Rate - 1984\n2024-01-31,ana,5,,3\n2024-01-31,ben,,4,2\n2024-01-31,cy,1,5,\n",
         "Timestamp,Your name,Rate these [Dune],Rate these [Emma],Rate these [1984],Anything else?\n"
         "2024/01/31 10:00:00,ana,5,Haven't read it,3,No thanks\n"
         "2024/01/31 11:00:00,ben,,4,2,\n2024/02/01 9:00:00,cy,1,5,,Fun\n",

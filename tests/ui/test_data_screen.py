@@ -58,7 +58,7 @@ def test_a_refused_file_can_be_corrected_or_given_up(open_page):
     assert at.error
     at = click(at, "Cancel and keep the current data")
     assert labelled(at.metric, "Ratings").value == "100,000"
-    at = click(upload(at, "user,item,rating,n\na,b,good,4\na,c,bad,2\n"), "Read my files")
+    at = click(upload(at, "user,item,rating,n\na,b,gripping,4\na,c,dull,2\n"), "Read my files")
     labelled(at.selectbox, "Ratings or counts").select("n")
     click(at, "Read again")
     assert pairs(stored()) == {("a", "b"): 4, ("a", "c"): 2}

@@ -17,7 +17,7 @@ UPLOADS = {
     "items": ("Catalogue (optional)", "A row per item, with its title, author, genres and so on."),
     "users": ("Users (optional)", "A row per user, so that you can keep only some of them."),
 }
-TEMPLATES = {
+TEMPLATES: dict[str, tuple[str, dict[str, list[object]]]] = {
     "Ratings, a row each": (
         "ratings.csv",
         {
