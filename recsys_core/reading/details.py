@@ -40,7 +40,7 @@ class Details:
 
     name: str
     columns: dict[str, pa.Array]
-    named: bool = True
+    headings: dict[str, str]  # each column by the name that a preview gives it
     title: str | None = None  # the column that was chosen for it
     notes: list[str] = field(default_factory=list)
     found: dict[str, Any] = field(default_factory=dict)
@@ -55,9 +55,11 @@ def read_details(table: Table, given: DetailsFormat, role: str, flags: list[str]
     account.check(table.name, account.count("rejected") + len(cells[0]))
     names = header.names if header.named else _guess_names(header, role, flags)
     columns: dict[str, pa.Array] = {}
+    headings = {}
     for at, (name, texts) in enumerate(zip(names, cells, strict=True)):
         if not blank(texts).all():
-            columns[f"{name} ({at + 1})" if name in columns else name] = texts
+            own = f"{name} ({at + 1})" if name in columns else name
+            columns[own], headings[header.names[at]] = texts, own
     if not columns:
         raise DataError(f"{table.name} has no rows.")
     notes = [f"In {table.name}, {note}" for note in account.notes()]
@@ -65,7 +67,7 @@ def read_details(table: Table, given: DetailsFormat, role: str, flags: list[str]
     if not header.named:
         notes.append(f"{table.name} has no header, so its columns were named by what they hold.")
     found = {**table.found, "header_line": header.line}
-    return Details(table.name, columns, header.named, given.title, notes, found)
+    return Details(table.name, columns, headings, given.title, notes, found)
 
 
 def text_columns(table: Table, header: Header) -> tuple[list[pa.Array], Account]:

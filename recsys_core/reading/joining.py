@@ -85,8 +85,8 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
 
 
 def _column(details: Details, name: str, option: str) -> str:
-    for own in details.columns:
-        if usual.squashed(own) == usual.squashed(name):
+    for heading, own in (details.headings | {own: own for own in details.columns}).items():
+        if usual.squashed(heading) == usual.squashed(name):
             return own
     raise SettingsError(
         f"{option}: there is no column {name!r} among {listed([*details.columns])}."

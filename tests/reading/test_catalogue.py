@@ -81,6 +81,13 @@ def test_amounts_as_spreadsheets_show_them(prices):
     assert read(RATINGS, catalogue).items.price.fillna(0).to_dict() == {"1": 1200.5, "2": 7, "3": 0}
 
 
+def test_a_headerless_catalogue_is_overridden_by_position():
+    data = read(
+        RATINGS, "1,Herbert,Dune\n2,Austen,Emma\n", items_key="column 1", items_title="column 3"
+    )
+    assert data.items.title.tolist() == ["Dune", "Emma", "3"]
+
+
 def test_ratings_by_title_join_on_the_title():
     items = read(CLEAN, "id,title,author\n1,Dune,Herbert\n2,emma,Austen\n").items
     assert items.author.dropna().to_dict() == {"Dune": "Herbert", "Emma": "Austen"}

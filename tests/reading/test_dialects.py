@@ -68,7 +68,7 @@ def test_encodings(encoding, title):
 
 
 def test_a_guessed_encoding_is_said():
-    assert "read as cp1252" in str(read(CLEAN.replace("Kim", "Amélie").encode("cp1252")).report)
+    assert "read as cp1252" in str(read(CLEAN.replace("Kim", "Bjørn").encode("cp1252")).report)
 
 
 def test_accents_and_escapes_far_below_the_top():

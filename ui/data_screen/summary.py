@@ -15,6 +15,7 @@ from ui.charts.heatmap import heatmap
 from ui.data_screen import charts
 from ui.workspace import Workspace
 
+MOST_DOWNLOADED = 10_000_000  # the file is made in memory
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 200, 40, 200
 
 
@@ -71,7 +72,9 @@ def tables_view(workspace: Workspace) -> None:
         names = {"user": word.user, "item": f"{word.item} id", "time": "date"}
         first = first.rename(columns=names | ({"rating": "count"} if data.implicit else {}))
         _table(word.ratings, first, data.histories.cells.nnz)
-        show.download(f"Download all {word.ratings}", lambda: _ratings(workspace), "ratings.csv")
+        if data.n_ratings <= MOST_DOWNLOADED:
+            label = f"Download all {word.ratings}"
+            show.download(label, lambda: _ratings(workspace), "ratings.csv")
     _table("catalogue", data.items[:SHOWN_ROWS].reset_index(), len(data.items))
     if data.users.shape[1]:
         _table(word.users, data.users[:SHOWN_ROWS].reset_index(), len(data.users))
