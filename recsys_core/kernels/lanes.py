@@ -29,9 +29,13 @@ def aligned(size: int, like: Floats) -> Floats:
     return room[skip : skip + size]
 
 
-def padded(matrix: Floats) -> Floats:
-    """A copy whose rows start on cache lines, with zero columns up to a multiple of `LANES`."""
+def padded(matrix: Floats, reads: float = np.inf) -> Floats:
+    """The matrix with zero columns up to a multiple of `LANES`. If its rows will be read often
+    enough to repay a copy, they also start on cache lines.
+    """
     height, width = len(matrix), -(-matrix.shape[1] // LANES) * LANES
+    if width == matrix.shape[1] and reads < 8 * height:
+        return np.ascontiguousarray(matrix)
     copy = aligned(height * width, np.empty(0, matrix.dtype)).reshape(height, width)
     copy[:, : matrix.shape[1]] = matrix
     return copy

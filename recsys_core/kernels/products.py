@@ -13,7 +13,7 @@ def sparse_times(matrix: Sparse, table: Floats) -> Floats:
     """`matrix @ table`, in the precision of `table`."""
     product = np.empty((matrix.shape[0], table.shape[1]), table.dtype)
     rows = matrix.indptr, matrix.indices, matrix.data.astype(table.dtype, copy=False)
-    lines = padded(table)
+    lines = padded(table, matrix.nnz)
     over_rows(lambda start, stop: _sum_rows(start, stop, *rows, lines, product), matrix.indptr)
     return product
 

@@ -21,7 +21,7 @@ def squared_errors(
     """Per row, the sum of column's weight × (value − column's offset − taste·vector)²."""
     sums = np.empty(cells.shape[0])
     given = cells.indptr, cells.indices, *_single(cells.data, offsets, weights)
-    tables = padded(tastes), padded(vectors)
+    tables = padded(tastes, 0), padded(vectors, cells.nnz)
     over_rows(lambda start, stop: _errors(start, stop, *given, *tables, sums), cells.indptr)
     return sums
 

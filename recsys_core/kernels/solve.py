@@ -42,7 +42,7 @@ def solve_rows(
     short = int(DUAL_SHARE * len(diagonal)) if dual else -1
     variances = padded(1 / diagonal[None])[0] if dual else diagonal
     rows = cells.indptr, cells.indices, typed(cells.data), typed(offsets, 0), typed(weights, 0)
-    table, prior = padded(vectors), padded(typed(precision))
+    table, prior = padded(vectors, cells.nnz), padded(typed(precision))
     tastes = np.empty((cells.shape[0], vectors.shape[1]), dtype)
 
     def work(start: int, stop: int) -> None:

@@ -12,7 +12,8 @@ from recsys_core.kernels.pool import _serial_blas as serial_blas
 from recsys_core.methods.base import Method
 from recsys_core.methods.bayesian import Sampler, sampler_memory
 from recsys_core.methods.blending import rating_scale
-from recsys_core.methods.evidence import kinship, learn_signals, regressed_items, stranger_chances
+from recsys_core.methods.evidence import learn_signals, regressed_items, stranger_chances
+from recsys_core.methods.kinship import learn_kinship
 from recsys_core.methods.requirements import lacks_ratings
 from recsys_core.methods.validation import fixed_picker, set_aside
 from recsys_core.model.blend import BlendModel
@@ -77,7 +78,7 @@ def _fit(data: Dataset, progress: Progress) -> BlendModel:
         ingredients=ingredients,
         picker=picker or fixed_picker(ingredients),
         calibration=calibration,
-        kinship=kinship(data, part(progress, 0.9, 1)),
+        kinship=learn_kinship(data, part(progress, 0.9, 1)),
     )
 
 

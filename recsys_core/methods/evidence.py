@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
+from recsys_core.arrays import Floats, Ints, Sparse
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.kernels.cooccurrence import Baskets, strongest_links
@@ -28,10 +28,10 @@ EASE_NEIGHBOURS = (250, 2_500_000)  # the fewest per item, and the most in all
 NEIGHBOURS = 150
 REACH = 30  # cells before and after, within which two picks count as near in time
 ITEMS_PER_FACTOR = 64
+VAST = 150_000  # items, from which fewer factors keep the model small
 PERIODS, RECENT_PERIODS = 48, 3
 RECENT_WEIGHT = 0.25  # of what is popular now, in the chance that a stranger picks an item
 RARE_FEATURE = 200  # items; a commoner catalogue value says little about any one pair
-KIN, KIN_SHRINKAGE, KIN_SHARPNESS, AGREEMENT_WEIGHT = 20, 10.0, 3.5, 0.3
 
 
 def regressed_items(histories: Histories) -> Ints:
@@ -61,7 +61,13 @@ def learn_signals(data: Dataset, histories: Histories, progress: Progress) -> Si
         links.append(_time_links(histories, part(progress, 0.7, 0.85)))
         traits += [np.log(calendar.activity[:, -last:].mean(axis=1)) for last in (1, 6)]
 
-    rank = int(np.clip(16 * round(n_regressed / ITEMS_PER_FACTOR / 16), 16, 64))
+    rank = int(
+        np.clip(
+            16 * round(n_regressed / ITEMS_PER_FACTOR / 16),
+            16,
+            64 if histories.n_items < VAST else 32,
+        )
+    )
     caution = min(20.0, np.sqrt(whole.cells.nnz) / 10)
     factoriser = ImplicitALS(rank, iterations=8, regularization=caution, confidence=5)
     factors = factoriser.fit(data.with_histories(histories), part(progress, 0.85, 1))
@@ -75,31 +81,6 @@ def stranger_chances(histories: Histories, calendar: Calendar | None) -> Floats:
         trend = calendar.activity[:, -RECENT_PERIODS:].mean(axis=1)
         chances *= 1 - RECENT_WEIGHT + RECENT_WEIGHT * trend
     return np.minimum(chances, 1).astype(np.float32)
-
-
-def kinship(data: Dataset, progress: Progress) -> Sparse:
-    """A random walk among items whose audiences overlap and agree.
-
-    A book's closest few neighbours are reliable and the rest are not, so links are sharpened, and
-    a walk then reaches the rest of a series or shelf through its members.
-    """
-    histories, rated = data.histories, data.histories.rated
-    groups = [(histories.seen, 1.0)]
-    if not data.implicit:
-        typical = rated.data.mean() if rated.nnz else 0
-        levels = (rated.sum(axis=1) + 3 * typical) / (np.diff(rated.indptr) + 3)
-        above = rated.data > levels[row_of_cells(rated)]
-        groups += [
-            (Histories(rated).keep(side).cells, AGREEMENT_WEIGHT) for side in (above, ~above)
-        ]
-    ones, links = np.ones(len(histories)), csr_array((histories.n_items,) * 2)
-    for step, (cells, weight) in enumerate(groups):
-        piece = part(progress, step / len(groups), (step + 1) / len(groups))
-        links += weight * cosine_links(cells, ones, KIN, KIN_SHRINKAGE, piece)
-    links = links.power(KIN_SHARPNESS)
-    links += links.T
-    balance = diags_array(np.maximum(links.sum(axis=1), 1e-30) ** -0.5)
-    return csr_array(balance @ links @ balance, dtype=np.float32)
 
 
 def _typical(sizes: Floats) -> float:

@@ -12,7 +12,7 @@ from recsys_core.kernels.inverse import invert
 from recsys_core.kernels.pool import over_range
 from recsys_core.progress import Progress, Step, part
 
-LINKS_PER_ROW = 16  # an item that few people have cannot support many links
+LINKS_PER_ROW = 10  # an item that few people have cannot support many links
 TIE_BREAK = 1e-4
 
 

@@ -18,7 +18,7 @@ LATEST_SHARE, LATEST_WEIGHT = 0.04, 0.5
 STRANGER_SHARE, MOST_STRANGERS = 0.05, 600
 STRANGER_LENGTHS = (1, 3, 8)
 MOST_PEOPLE = 8000  # in one quiz
-RATINGS_PER_PERSON, RATINGS_PER_STRANGER = 40, 2  # so that no one person's habits are learned
+RATINGS_PER_PERSON = 40  # so that no one person's habits are learned
 ALL_MISSES, FEWEST_MISSES = 15, 0.15  # down to this rank, and then a falling share of them
 FEWEST_PICKS = 200
 # The fixed blend: log-odds per doubling, roughly, of EASE's score, shared audience and popularity.
@@ -52,12 +52,6 @@ class Quiz(NamedTuple):
         facts = trial.facts(self.given, rows, items[used])
         return facts, picked[used], offsets, weight / np.sqrt(hidden)
 
-    def ratings(self, trial: Ingredients, most: int) -> tuple[Floats, Floats]:
-        """Facts and true values of up to `most` hidden ratings a person."""
-        rated = Histories(self.hidden.rated)
-        rows, items, truth = rated.keep(_places(rated, np.random.default_rng(0)) < most).triples()
-        return trial.facts(self.given, rows, items), truth
-
 
 class Validation(NamedTuple):
     """The three kinds of question that a model meets in use."""
@@ -80,10 +74,10 @@ class Validation(NamedTuple):
         return fit_odds(facts, picked, offsets, weights / weights[picked].mean())
 
     def calibration(self, trial: Ingredients) -> Calibration:
-        examples = [self.gaps.ratings(trial, RATINGS_PER_PERSON)]
-        examples += [quiz.ratings(trial, RATINGS_PER_STRANGER) for quiz in self.strangers]
-        facts, truth = map(np.concatenate, zip(*examples, strict=True))
-        return calibrate(trial.scale, facts, truth, shift=True)
+        rated = Histories(self.gaps.hidden.rated)
+        used = _places(rated, np.random.default_rng(0)) < RATINGS_PER_PERSON
+        rows, items, truth = rated.keep(used).triples()
+        return calibrate(trial.scale, trial.facts(self.gaps.given, rows, items), truth, shift=True)
 
 
 def fixed_picker(ingredients: Ingredients) -> Network:

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from recsys_core.arrays import Floats, Ints, Mask, Sparse
+from recsys_core.arrays import Floats, Ints, Mask
 from recsys_core.histories import Histories
-from recsys_core.kernels.products import sparse_times
 from recsys_core.model.base import Model, Part, Ratings
 from recsys_core.model.calibration import Calibration
 from recsys_core.model.facts import SHORTLIST, Ingredients
+from recsys_core.model.kinship import Kinship
 from recsys_core.model.network import Network
 
 SHOWN_FACTORS = 12
 STRANGER_SHARE = 0.1  # puts a stranger's chances on the scale of a known person's next few picks
-WALK_STEPS, WALK_FADING = 10, 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,7 +26,7 @@ class BlendModel(Model):
     ingredients: Ingredients
     picker: Network  # facts → the log-odds of a pick
     calibration: Calibration | None  # facts → ratings
-    kinship: Sparse  # each item's closest others, as a symmetric random walk
+    kinship: Kinship
 
     @property
     def predicts_ratings(self) -> bool:
@@ -69,15 +68,7 @@ class BlendModel(Model):
         return pick, Part("rating", float(baseline), shares @ self.calibration.slopes(bare, facts))
 
     def similarity(self, items: Ints) -> Floats:
-        """How much of a short walk from each item ends at each other, beside its likeliest end."""
-        here = np.zeros((len(self.known), len(items)), np.float32)
-        here[items, np.arange(len(items))] = 1
-        visits = here.copy()
-        for _ in range(WALK_STEPS):
-            here = sparse_times(self.kinship, here)
-            here *= WALK_FADING
-            visits += here
-        return np.where(visits > 0, visits / visits.max(axis=0), -np.inf).T.copy()
+        return self.kinship.similarity(items)
 
     def item_vectors(self) -> Floats:
         return self.ingredients.signals.factors.vectors[:, :SHOWN_FACTORS]

@@ -15,9 +15,9 @@ from recsys_core.kernels.residuals import squared_errors, weigh
 from recsys_core.kernels.solve import solve_rows
 from recsys_core.model.factors import per_cell
 
-USER_NOISE_PRIOR = 8.0  # a person's noise is judged as if this many more ratings had been typical
+USER_NOISE_PRIOR = 10.0  # a person's noise is judged as if this many more ratings had been typical
 OPTIMISM = 1.15  # true squared errors over those of a taste that was fitted to them
-DAMPING = 0.75  # a sum over n items is divided by n to this power
+DAMPING = 0.6  # a sum over n items is divided by n to this power
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from scipy.sparse import csr_array
 from recsys_core.kernels.solve import solve_rows
 
 
-def numpy_twin(cells, vectors, precision, offsets=None, weights=None, pull=None, noise=None):
+def numpy_twin(
+    cells, vectors, precision, offsets=None, weights=None, pull=None, noise=None, ridge=None
+):
     tastes = []
     for row in range(cells.shape[0]):
         span = slice(*cells.indptr[row : row + 2])
@@ -13,6 +15,7 @@ def numpy_twin(cells, vectors, precision, offsets=None, weights=None, pull=None,
         signal = cells.data[span] - (0 if offsets is None else offsets[items])
         known = vectors[items]
         system = precision + (known.T * (1 if weights is None else weights[span])) @ known
+        system += 0 if ridge is None else np.diag(ridge[row])
         taste = np.linalg.solve(system, known.T @ signal + (0 if pull is None else pull[row]))
         if noise is not None:
             taste += np.linalg.solve(np.linalg.cholesky(system).T, noise[row])
@@ -21,7 +24,7 @@ def numpy_twin(cells, vectors, precision, offsets=None, weights=None, pull=None,
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(32))
 def test_matches_its_numpy_twin(seed, dtype):
     random = np.random.default_rng(seed)
     k, n_items = int(random.integers(1, 40)), 700
@@ -34,6 +37,7 @@ def test_matches_its_numpy_twin(seed, dtype):
         "weights": random.uniform(0, 3, cells.nnz),
         "pull": random.normal(size=(30, k)),
         "noise": random.normal(size=(30, k)),
+        "ridge": random.uniform(0, 3, (30, k)),
     }
     extras = {name: value for bit, (name, value) in enumerate(extras.items()) if seed >> bit & 1}
     found = solve_rows(cells, vectors.astype(dtype), precision, **extras)
