@@ -31,7 +31,9 @@ def change(
     if not entered:
         return Change(entered, left, "")
     if not left:
-        return Change(entered, left, "It took the place of the one just answered.")
+        return Change(
+            entered, left, "It filled the gap that this one left. The rest of the list stayed."
+        )
     return Change(entered, left, _why(recommender, after, item, entered[0]))
 
 

@@ -16,7 +16,6 @@ from recsys_core.progress import Progress, Step, quiet
 from recsys_core.recommender.lookalikes import Lookalikes
 
 MOST_ITEMS = 300
-MOST_ROWS = 2_000_000  # each tested item takes one pass over them
 
 
 class AudienceTest(NamedTuple):
@@ -35,7 +34,7 @@ def audience_test(
     data: Dataset, n: int = 10, *, seed: int = 0, progress: Progress = quiet
 ) -> AudienceTest:
     """Hide every rating of a fifth of the items, then name n people for each."""
-    split = splits.without_items(splits.at_most(data, MOST_ROWS), seed)
+    split = splits.without_items(splits.at_most(data), seed)
     items = splits.sample(split.wanted.popularity > 0, MOST_ITEMS)
     if len(items) < FEWEST_PEOPLE:
         raise DataError(
@@ -44,7 +43,6 @@ def audience_test(
         )
     lookalikes, known = Lookalikes(split.train), split.train.histories
     keenest = known.keep(known.cells.data >= split.liked).lengths.astype(np.float64)
-    liking = lookalikes.terms(known, np.ones(known.n_items))
 
     def per_hundred(scores: Floats, item: int) -> float:
         named = np.argsort(-scores, kind="stable")[:n]
@@ -53,7 +51,7 @@ def audience_test(
     found = np.zeros((len(items), 2))
     for done, item in enumerate(items):
         progress(Step(done / len(items), "Finding audiences"))
-        interest = liking @ lookalikes.pull(lookalikes.resemblance(data.features.matrix[[item]]))
+        interest = lookalikes.interest(lookalikes.resemblance(data.features.matrix[[item]]))
         found[done] = per_hundred(interest, item), per_hundred(keenest, item)
     gain = paired_intervals(pd.DataFrame(found[:, 0] - found[:, 1])).iloc[0]
     with_features, without = found.mean(axis=0)

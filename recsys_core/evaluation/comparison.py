@@ -81,8 +81,8 @@ def bounded(data: Dataset, most_rows: int | None) -> Dataset:
 
 
 def every_method() -> list[Method]:
-    """Each method with its default settings, the product's default first."""
-    return list(dict.fromkeys([DEFAULT, *(kind() for kind in METHODS.values())]))
+    """Each method with its default settings. The product's default is slowest, so it is last."""
+    return sorted((kind() for kind in METHODS.values()), key=lambda method: method == DEFAULT)
 
 
 def memory_allowed() -> int:

@@ -16,7 +16,7 @@ from recsys_core.methods.base import Setting
 
 SHARE = 0.2  # of the rows, or of the users, to hide
 FOLDS = 5
-MOST_ROWS = 6_000_000  # past this, measuring runs on a sample of the people
+MOST_ROWS = 2_000_000  # past this, measuring runs on a sample of the people
 USABLE_SHARES = (0.05, 0.5)  # tied dates can move the cut, but no further than this
 MOSTLY_DATED = 0.8  # with fewer dates than this, the default is a random split
 KIND = Setting(

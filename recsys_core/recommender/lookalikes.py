@@ -39,19 +39,27 @@ class Lookalikes:
             }
         )
 
+    def interest(self, resemblance: Floats) -> Floats:
+        """Everyone's score: the sum of their `terms`."""
+        return np.asarray(self._everyones_liking @ _pull(resemblance), dtype=np.float64)
+
     def terms(self, histories: Histories, resemblance: Floats) -> Sparse:
         """What each cell adds to its person's interest: how alike it is, times how much they
-        liked it. A row's sum is the person's score.
+        liked it.
         """
-        cells, (low, high) = histories.cells, self.data.scale
-        liking = np.ones(cells.nnz)
-        if not self.data.implicit and high > low:
-            liking = np.nan_to_num((cells.data - low) / (high - low), nan=0.5) ** KEENNESS
-        return with_values(cells, liking * self.pull(resemblance)[cells.indices])
+        liking = self._liking(histories)
+        return with_values(liking, liking.data * _pull(resemblance)[liking.indices])
 
-    def pull(self, resemblance: Floats) -> Floats:
-        """What a top rating of each item adds to a person's interest."""
-        return np.maximum(resemblance, 0) ** SHARPNESS
+    def _liking(self, histories: Histories) -> Sparse:
+        cells, (low, high) = histories.cells, self.data.scale
+        if self.data.implicit or high == low:
+            return histories.seen
+        share = np.nan_to_num((cells.data - low) / (high - low), nan=0.5)
+        return with_values(cells, share.astype(np.float32) ** KEENNESS)
+
+    @cached_property
+    def _everyones_liking(self) -> Sparse:
+        return self._liking(self.data.histories)
 
     def _unit(self, features: Sparse) -> Sparse:
         weighted = features @ self._rarity
@@ -67,3 +75,7 @@ class Lookalikes:
     @cached_property
     def _catalogue(self) -> Sparse:
         return self._unit(self.data.features.matrix)
+
+
+def _pull(resemblance: Floats) -> Floats:
+    return np.maximum(resemblance, 0, dtype=np.float32) ** SHARPNESS

@@ -50,8 +50,11 @@ def _intervals(table: pd.DataFrame, unit: str) -> go.Figure:
     bars = go.Bar(
         x=table["mean"].to_numpy(),
         orientation="h",
-        marker={"color": np.select(clear, [style.TEAL, style.ORANGE], style.GREY).tolist()},
-        error_x={"array": (table["high"] - table["mean"]).to_numpy(), "color": style.GREY},
+        marker={
+            "color": np.select(clear, [style.TEAL, style.ORANGE], style.GREY).tolist(),
+            "opacity": 0.75,
+        },
+        error_x={"array": (table["high"] - table["mean"]).to_numpy(), "thickness": 1.5},
         hovertext=[
             f"{text.plotly(name)}: {mean:+.1f} ({low:+.1f} to {high:+.1f})"
             for name, mean, low, high in table.itertuples()

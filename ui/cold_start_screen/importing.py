@@ -35,6 +35,6 @@ def ask(data: rc.Dataset, button: DeltaGenerator) -> Mapping[str, float | None]:
     found = st.session_state[KEPT][1]
     st.success(text.markdown(found))
     if found.unmatched:
-        with st.expander(f"The {len(found.unmatched):,} not in this catalogue"):
+        with st.expander(f"Not in this catalogue ({len(found.unmatched):,})"):
             show.table(pd.DataFrame({"Title": found.unmatched}))
     return dict(found.history)

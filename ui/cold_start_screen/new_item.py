@@ -12,7 +12,7 @@ import streamlit as st
 import recsys_core as rc
 from recsys_core.coldstart.new_items import AudienceTest, audience_test
 from recsys_core.features import Amount, Category, split_values
-from recsys_core.words import listed, plain, words
+from recsys_core.words import plain, words
 from ui import cache, show, state, text, url
 from ui.cold_start_screen.learning import measured
 from ui.widgets.lists import download_list, item_table
@@ -48,13 +48,13 @@ def draw(data: rc.Dataset) -> None:
         headline.subheader(f"Nothing in the catalogue is like this {word.item}")
         return
     audience = cache.call(recommender.audience, fields, LENGTH)
-    first = listed(audience["user"].tolist()[:3])
-    headline.subheader(text.markdown(f"Shelve it by {neighbours['title'][0]}, and tell {first}"))
+    closest = text.markdown(neighbours["title"][0])
+    headline.subheader(f"Shelve it beside “{closest}”, and tell these {word.users} first")
 
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**Its neighbours**")
-        item_table(data, neighbours, ["rank", "title", "similarity"])
+        item_table(data, neighbours, ["rank", "similarity", "title"])
         download_list(neighbours, "neighbours")
     with right:
         st.markdown("**Its audience**")
@@ -131,10 +131,10 @@ def _evidence(data: rc.Dataset, test: AudienceTest) -> None:
     st.subheader(f"On hidden {word.items}, the description {verdicts[test.sign]}")
     outcome = "picked it up" if data.implicit else "liked it"
     with st.container(horizontal=True):
-        st.metric(f"Named by description, and {outcome}", f"{test.with_features:.1f}%", border=True)
-        st.metric(f"Named without it, and {outcome}", f"{test.without_features:.1f}%", border=True)
+        st.metric(f"Chosen by description: {outcome}", f"{test.with_features:.1f}%", border=True)
+        st.metric(f"Chosen without one: {outcome}", f"{test.without_features:.1f}%", border=True)
     st.caption(
-        f"We hid every {word.rating} of a fifth of the {word.items}, and named {test.n} "
+        f"We hid every {word.rating} of a fifth of the {word.items}, and chose {test.n} "
         f"{word.users} for each of {test.items:,}. Without a description, the best guess is the "
         f"{word.users} who like the most things. The difference has a 95% interval of "
         f"{test.low:.1f} to {test.high:.1f} points."

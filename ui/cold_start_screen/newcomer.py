@@ -49,7 +49,9 @@ def draw(data: rc.Dataset) -> None:
     fresh = next(iter(effects.values())).entered if effects else []
     marked = top.assign(new=["New" * (item in fresh) for item in top["item"]])
     columns = ["rank", *["new"] * bool(fresh), "title", "predicted"]
-    mark = st.column_config.TextColumn("", width=50, help="Your last answer brought it in.")
+    mark = st.column_config.TextColumn(
+        "", width=46, pinned=True, help="Your last answer brought it in."
+    )
     item_table(data, marked, [*columns, "reason" if history else "author"], new=mark)
     if history and top["fallback"].any():
         st.caption("These answers tell this model nothing yet, so this is the bestseller list.")
@@ -65,7 +67,7 @@ def _headline(titles: list[str], answered: int) -> str:
     if not titles:
         return "There is nothing left to offer"
     when = f"After {answered:,} answer{'s' * (answered != 1)}" if answered else "Knowing nothing"
-    return text.markdown(f"{when}, we would offer {titles[0]}")
+    return text.markdown(f"{when}, we would offer “{titles[0]}”")
 
 
 def _question(recommender: rc.Recommender, history: Mapping[str, float | None]) -> None:

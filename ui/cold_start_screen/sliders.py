@@ -33,7 +33,9 @@ def draw(data: rc.Dataset) -> None:
     top = tastes.best(stated)
     first = text.markdown(top["title"].iloc[0])
     moved = any(stated.values())
-    headline.subheader(f"For these tastes: {first}" if moved else "Move a slider to shape the list")
+    headline.subheader(
+        f"For these tastes we would offer “{first}”" if moved else "Move a slider to shape the list"
+    )
     with right:
         columns = ["rank", "title", "author"] + ["matches"] * (moved and not tastes.learned)
         item_table(data, top, columns, matches="Has")

@@ -66,7 +66,11 @@ def standings(result: rc.Comparison) -> None:
 
 def leaderboard(result: rc.Comparison) -> None:
     table = result.leaderboard.astype(float)
-    headings: dict[str, Any] = {"method": st.column_config.TextColumn("Method", pinned=True)}
+    # Left to itself, the column keeps the width that its first rows needed.
+    width = min(7 * int(table.index.str.len().max()) + 10, 260)
+    headings: dict[str, Any] = {
+        "method": st.column_config.TextColumn("Method", pinned=True, width=width)
+    }
     for name, measure in result.measures.items():
         table[name] *= 100 if measure.percent else 1
         spelling = f"%.{measure.digits}f" + "%%" * measure.percent
