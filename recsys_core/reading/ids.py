@@ -57,7 +57,7 @@ def check_not_rounded(role: str, column: Coded) -> list[str]:
     rows = column.counts[list(lost)]
     example = list(lost.values())[int(rows.argmax())]
     common = rows.sum() > max(len(column.codes) / 20, 2) or rows.sum() > len(column.codes) / 2
-    if common or rows.max() > max(20, 5 * np.median(column.counts)):
+    if common or rows.max() > 1:  # rows that share such an id may be about different things
         raise DataError(
             f"The {role} ids were rounded by a spreadsheet: {rows.sum():,} rows have one in "
             f"scientific notation, such as {example}, so different {role}s can no longer be told "

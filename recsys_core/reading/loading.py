@@ -57,7 +57,9 @@ def load(
     histories = rows.histories(sides.ids["user"], sides.ids["item"], sides.places)
     counts = {"kept": histories.cells.nnz - rows.account.count("unrated")}
     counts |= {name: rows.account.count(name) for name in ("duplicate", "unrated", "rejected")}
-    if plan.wide and options.layout is None and counts["duplicate"] > counts["kept"]:
+    # Two columns of values could also be an item and its rating, so there any repeat raises doubt.
+    usual = counts["kept"] if plan.wide and len(plan.wide.columns) > 2 else 0
+    if plan.wide and options.layout is None and counts["duplicate"] > usual:
         raise Question(
             f"{table.name} looks like a wide table, but its rows repeat. How is it laid out?",
             "layout",

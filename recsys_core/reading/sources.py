@@ -126,6 +126,8 @@ def _is_clutter(path: PurePosixPath) -> bool:
 
 
 def _frame_table(name: str, frame: pd.DataFrame) -> Table:
+    if frame.columns.nlevels == 2 and frame.columns.get_level_values(0).nunique() == 1:
+        frame = frame.droplevel(0, axis="columns")  # a pivot names its values above the columns
     index = frame.index
     if any(index.names) or not pd.api.types.is_integer_dtype(index.dtype):
         labels = [label or "" for label in index.names]

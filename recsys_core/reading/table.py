@@ -134,7 +134,9 @@ class TypedTable:
 def to_arrow(column: pd.Series[Any]) -> pa.Array:
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == object:
         column = column.astype(object)
-    if column.dtype == object:
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = pd.Series(column.to_numpy())
+    if column.dtype == object or isinstance(column.dtype, pd.PeriodDtype):
         column = column.map(_cell_text, na_action="ignore").astype("str")
     array = pa.array(column)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array

@@ -67,6 +67,7 @@ def test_open_files_are_left_open_and_can_be_read_again():
         FRAME.set_axis(range(3), axis="columns"),
         FRAME.assign(tags=[["a", "b"]] * len(FRAME), rating=FRAME.rating.astype("float32")),
         FRAME.pivot(index="user", columns="item", values="rating"),
+        FRAME.pivot(index="user", columns="item").astype("Sparse[float]"),
         FRAME.pivot(index="item", columns="user", values="rating"),
     ],
 )

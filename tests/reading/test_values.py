@@ -183,5 +183,10 @@ def test_rounded_ids_are_refused(rounded):
         read(f"user;isbn;rating\na;{rounded};5\nb;{rounded};3\nb;044117271X;3\n")
 
 
+def test_even_one_rounded_id_never_merges_rows():
+    with pytest.raises(rc.DataError, match="rounded"):
+        read(CLEAN + "gus,9.78E+12,4\ngus,9.78E+12,1\n")
+
+
 def test_ids_that_only_look_rounded_pass():
     assert len(read(CLEAN + "gus,451E6083,4\ngus,1E5,3\ngus,1.2E+10,2\n").items) == 7

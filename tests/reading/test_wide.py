@@ -55,6 +55,13 @@ def test_a_catalogue_says_which_way_round():
     assert pairs(read(text, "title,author\nDune,Herbert\nEmma,Austen\n")) == WANTED
 
 
+def test_two_columns_with_a_repeated_row_are_a_question():
+    text = "user,thing,mark\n" + "".join(f"u{n % 11},{1 + n % 4},{1 + n % 5}\n" for n in range(12))
+    with pytest.raises(rc.Question, match="layout"):
+        read(text)
+    assert read(text, layout="long").n_ratings == 12
+
+
 def test_real_zeros_and_topic_columns():
     data = read(
         "Film,Alice,Bob,Carol,Dave,romance,action\n1,5,5,0,0,0.9,0\n2,5,?,?,0,1.0,0.01\n"
