@@ -1,10 +1,10 @@
 import streamlit as st
 
 import recsys_core as rc
+from recsys_core.words import words
 from ui import cache, show, state, url
 from ui.profiles_screen import new_item, one_reader, stated_tastes, tables
 from ui.widgets.views import pick_view
-from ui.words import words
 
 workspace = state.workspace()
 data, word = workspace.data, words(workspace.data)

@@ -1,9 +1,9 @@
 import streamlit as st
 
+from recsys_core.words import words
 from ui import cache, show, state
 from ui.recommend_screen import everyone, for_item, for_reader, rules
 from ui.widgets.views import pick_view
-from ui.words import words
 
 data = state.workspace().data
 word = words(data)

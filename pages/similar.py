@@ -1,11 +1,11 @@
 import streamlit as st
 
+from recsys_core.words import words
 from ui import show, state, url
 from ui.similar_screen import evidence, neighbours
 from ui.similar_screen.recipes import ask_recipes
 from ui.widgets import pickers
 from ui.widgets.views import pick_view
-from ui.words import words
 
 data = state.workspace().data
 word = words(data)

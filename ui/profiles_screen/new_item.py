@@ -8,10 +8,10 @@ import pandas as pd
 import streamlit as st
 
 import recsys_core as rc
+from recsys_core.words import listed, words
 from ui import cache, show, text, url
 from ui.charts.bars import signed_bars
 from ui.widgets.lists import download_list, item_table
-from ui.words import listed, words
 
 SHOWN, MOST_TOPICS, STRONGEST = 10, 8, 10.0
 

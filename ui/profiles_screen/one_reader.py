@@ -5,11 +5,11 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.recommender.profiles import average_profile, typical_items
+from recsys_core.words import listed, words
 from ui import cache, show, text, url
 from ui.charts.bars import paired_bars
 from ui.charts.heatmap import heatmap
 from ui.widgets import pickers
-from ui.words import listed, words
 
 MOST_TOPICS = 12
 

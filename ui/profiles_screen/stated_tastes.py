@@ -8,9 +8,9 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.ids import positions
+from recsys_core.words import words
 from ui import cache, show, url
 from ui.charts.heatmap import heatmap
-from ui.words import words
 
 READERS, TOPICS, ITEMS, STRONGEST = 6, 2, 12, 10.0
 FORMULA = r"""

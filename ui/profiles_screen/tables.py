@@ -5,11 +5,11 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.recommender.profiles import matrices
+from recsys_core.words import words
 from ui import cache, show, url
 from ui.charts.heatmap import heatmap
 from ui.widgets import pickers
 from ui.widgets.settings import edit_settings
-from ui.words import words
 
 SHOWN_READERS, MOST_READERS, ITEMS, TOPICS = 6, 16, 10, 10
 

@@ -13,10 +13,10 @@ import streamlit as st
 import recsys_core as rc
 from recsys_core import export
 from recsys_core.progress import Progress
+from recsys_core.words import words
 from ui import cache, jobs, show, state
 from ui.widgets.lists import item_table
 from ui.widgets.views import pick_view
-from ui.words import words
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
 PREVIEWED = 3

@@ -9,11 +9,11 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.progress import Progress
+from recsys_core.words import listed, words
 from ui import jobs, show, text, url
 from ui.charts.lines import lines
 from ui.widgets import pickers
 from ui.widgets.lists import download_list, item_table
-from ui.words import listed, words
 
 LARGEST, SHOWN = 10_000, 200
 

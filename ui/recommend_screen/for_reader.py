@@ -9,11 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 import recsys_core as rc
 from recsys_core.ids import positions
+from recsys_core.words import words
 from ui import cache, show, text, url
 from ui.charts.bars import signed_bars
 from ui.widgets import pickers
 from ui.widgets.lists import download_list, item_table
-from ui.words import words
 
 MOST_HISTORY, MOST_TERMS = 300, 7
 PARTS = {

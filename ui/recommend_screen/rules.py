@@ -15,9 +15,9 @@ from recsys_core.features import split_values
 from recsys_core.model import Model
 from recsys_core.progress import Progress
 from recsys_core.recommender.rules import NICHE
+from recsys_core.words import plain, words
 from ui import cache, jobs, text, url
 from ui.recommend_screen import stock
-from ui.words import plain, words
 
 LONGEST_LIST, MOST_VALUES = 100, 300
 FEWEST_TESTED = 30

@@ -7,11 +7,11 @@ import zlib
 
 import numpy as np
 import streamlit as st
-from recsys_core.reading.id_lists import read_item_ids
 
 import recsys_core as rc
+from recsys_core.reading.id_lists import read_item_ids
+from recsys_core.words import words
 from ui import url
-from ui.words import words
 
 LONGEST_PACKED = 4000  # characters; a longer list stays in this tab
 USES = {"only": "Offer only these", "never": "Never offer these"}

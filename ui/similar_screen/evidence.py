@@ -12,11 +12,11 @@ from recsys_core.features import split_values
 from recsys_core.ids import positions
 from recsys_core.methods.svd import SVDModel
 from recsys_core.recommender.item_map import item_map
+from recsys_core.words import words
 from ui import cache, show, text
 from ui.charts import style
 from ui.charts.heatmap import heatmap
 from ui.similar_screen.neighbours import Neighbours
-from ui.words import words
 
 MOST_IN_HEATMAP = 9
 COLOURED_GENRES = 5

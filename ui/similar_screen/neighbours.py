@@ -9,11 +9,11 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.recommender.similar import METRIC
+from recsys_core.words import words
 from ui import cache, text, url
 from ui.similar_screen.recipes import Recipe
 from ui.widgets.lists import download_list, item_table
 from ui.widgets.settings import describe
-from ui.words import words
 
 
 @dataclass(frozen=True)

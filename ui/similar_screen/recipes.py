@@ -9,9 +9,9 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.recommender.similar import METRIC, VECTOR_METRICS
+from recsys_core.words import words
 from ui import state, url
 from ui.widgets.settings import suited_methods
-from ui.words import words
 
 ENOUGH_TO_BE_CHOOSY = 10_000  # ratings; in a smaller table every item counts
 

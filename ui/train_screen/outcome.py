@@ -7,12 +7,12 @@ import streamlit as st
 import recsys_core as rc
 from recsys_core.evaluation.learning import FEWEST_TO_HOLD_OUT, VALIDATION, Run
 from recsys_core.recommender.profiles import typical_items
+from recsys_core.words import words
 from ui import cache, show, state, text, url
 from ui.charts.heatmap import heatmap
 from ui.widgets import pickers
 from ui.widgets.lists import download_list, item_table
 from ui.widgets.settings import describe
-from ui.words import words
 
 NOTICEABLE = 1.01  # errors within 1% of each other are as good as equal
 

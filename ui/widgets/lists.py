@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from recsys_core.dataset import Dataset
+from recsys_core.words import words
 from ui import show, state
-from ui.words import words
 
 ROW_PIXELS = 35
 

@@ -11,8 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from recsys_core import search
 from recsys_core.dataset import Dataset
+from recsys_core.words import words
 from ui import cache, state, text, url
-from ui.words import words
 
 WHOLE_LIST = 1000  # up to here the browser gets every option, and filters as one types
 MATCHES = 100
