@@ -8,9 +8,9 @@ from pathlib import Path
 import streamlit as st
 
 from recsys_core.methods import DEFAULT
-from recsys_core.words import words
+from recsys_core.words import describe, words
 from ui import address, library, share, state, text, visitor
-from ui.widgets.settings import describe, suited_methods
+from ui.widgets.settings import suited_methods
 from ui.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from recsys_core.errors import SettingsError
 
@@ -58,7 +58,7 @@ class Setting:
 def setting(default: Value, label: str, help: str, **limits: Any) -> Value:
     """Declare a field of a method."""
     declared = Setting(default, label, help, **limits)
-    return cast(Value, field(default=default, metadata={"setting": declared}))
+    return field(default=default, metadata={"setting": declared})
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,8 @@ class Factorisation:
         return solve_rows(cells, self.design(other), np.diag(self.penalty), offsets=offsets)
 
     def _errors(self, users: Floats, items: Floats) -> Floats:
-        return self.predict(users, items, self._rows, self.signal.indices) - self.signal.data
+        predicted = self.predict(users, items, self._rows, self.signal.indices)
+        return np.asarray(predicted - self.signal.data)
 
     def _cost(self, errors: Floats, users: Floats, items: Floats) -> float:
         sizes = sum(np.square(side).sum(axis=0, dtype=np.float64) for side in (users, items))

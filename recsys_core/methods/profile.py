@@ -47,7 +47,7 @@ average first, so a poor rating counts against its topics.
     def fit(self, data: Dataset, progress: Progress) -> FactorModel:
         topics = data.features.topics
         return (CentredModel if self.weighting == "centred" else FactorModel)(
-            known=topics.any(axis=1),
+            known=np.count_nonzero(topics, axis=1) > 0,
             vectors=topics,
             offsets=np.zeros(len(topics)),
             topics=data.features.topic_names,

@@ -18,6 +18,8 @@ from recsys_core.progress import Progress, Step
 from recsys_core.recommender.explanation import reason
 from recsys_core.recommender.lookalikes import Lookalikes
 
+PEOPLE_PER_STEP = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Interest:
@@ -27,9 +29,13 @@ class Interest:
     explain: Callable[[Histories], Part]
 
     @classmethod
-    def by_model(cls, data: Dataset, model: Model, item: int) -> Interest:
-        everyone = np.arange(len(data.users))
-        scores = model.score_pairs(data.histories, everyone, np.full(len(everyone), item))
+    def by_model(cls, data: Dataset, model: Model, item: int, progress: Progress) -> Interest:
+        scores = np.empty(len(data.users))
+        for start in range(0, len(scores), PEOPLE_PER_STEP):
+            progress(Step(start / len(scores), "Scoring everyone"))
+            rows = np.arange(start, min(start + PEOPLE_PER_STEP, len(scores)))
+            histories = data.histories.take(rows)
+            scores[rows] = model.score_pairs(histories, rows - start, np.full(len(rows), item))
         return cls(scores, lambda history: model.explain(history, item)[0])
 
     @classmethod
@@ -52,7 +58,7 @@ class Interest:
             )
         resemblance = lookalikes.resemblance(features)
         return cls(
-            lookalikes.terms(data.histories, resemblance).sum(axis=1),
+            lookalikes.interest(resemblance),
             lambda history: Part("score", 0.0, lookalikes.terms(history, resemblance).data),
         )
 

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from recsys_core import export
 from recsys_core.arrays import Floats, Ints, Sparse
@@ -21,16 +20,16 @@ from recsys_core.ids import as_ids, item_positions, positions
 from recsys_core.methods import DEFAULT
 from recsys_core.methods.base import Method, Setting
 from recsys_core.model import Model
-from recsys_core.progress import Progress, Step, quiet
+from recsys_core.progress import Progress, Step, part, quiet
 from recsys_core.recommender.audience import Interest
 from recsys_core.recommender.explanation import explanation_table, reason, standing
 from recsys_core.recommender.lists import LENGTH, Ranker
 from recsys_core.recommender.lookalikes import Lookalikes
+from recsys_core.recommender.newcomers import History, feature_row, history_row
 from recsys_core.recommender.rules import Rules
 from recsys_core.recommender.similar import Likeness
 
 Ids: TypeAlias = str | int | Iterable[Any]
-History: TypeAlias = Mapping[Any, float | None]  # item → rating, or None for "has it, no rating"
 
 NEWCOMER = "new"  # the user column of a list for a `history`
 ROWS_PER_BATCH = 100_000
@@ -206,23 +205,21 @@ class Recommender:
             return interest.best(data, n, np.array([], dtype=int), reasons, progress)
         place = int(item_positions(data.items, [item])[0])
         if self.model.known[place] and data.histories.popularity[place]:
-            interest = Interest.by_model(data, self.model, place)
+            interest = Interest.by_model(data, self.model, place, part(progress, 0, 0.8))
         else:
             features = data.features.matrix[[place]]
             interest = Interest.by_features(self.model, self.lookalikes, features)
-        return interest.best(data, n, data.histories.holders[[place]].indices, reasons, progress)
+        owners = data.histories.holders[[place]].indices
+        found = interest.best(data, n, owners, reasons, part(progress, 0.8, 1))
+        if not self.predicts_ratings:
+            return found
+        rows = np.arange(len(found))
+        listed = self._known(as_ids(found["user"]))
+        return found.assign(**self._ratings(listed, rows, np.full(len(rows), place)))
 
     def describe(self, fields: Mapping[str, Any] | pd.Series) -> Sparse:
         """The feature row of an item outside the catalogue."""
-        features, by_topic = self.data.features, isinstance(fields, pd.Series)
-        known = features.topic_names if by_topic else tuple(self.data.items.columns)
-        for name in set(fields.keys()).difference(known):
-            kind = "topic" if by_topic else "column"
-            raise DataError(f"The catalogue has no {kind} {name!r}. It has: {', '.join(known)}.")
-        if isinstance(fields, pd.Series):
-            return csr_array(fields.reindex(features.names, fill_value=0).to_numpy(float)[None])
-        flat = {k: "|".join(v) if isinstance(v, list | tuple) else v for k, v in fields.items()}
-        return features.encode(pd.DataFrame([flat]))
+        return feature_row(self.data, fields)
 
     @cached_property
     def lookalikes(self) -> Lookalikes:
@@ -230,19 +227,7 @@ class Recommender:
 
     def as_row(self, history: History) -> Histories:
         """A newcomer's ratings as a model sees them."""
-        items = item_positions(self.data.items, list(history))
-        if len(set(items)) < len(items):
-            raise DataError("The history names one item twice.")
-        for item, value in history.items():
-            number = isinstance(value, int | float | np.number) and np.isfinite(value)
-            if value is not None and (not number or (self.data.implicit and value <= 0)):
-                wanted = "a count above 0" if self.data.implicit else "a number"
-                raise DataError(f"The value for {item!r} must be {wanted}, not {value!r}.")
-        blank = 1.0 if self.data.implicit else np.nan
-        values = np.array([blank if value is None else value for value in history.values()], float)
-        return Histories.from_triples(
-            np.zeros_like(items), items, values, (1, len(self.data.items))
-        )
+        return history_row(self.data, history)
 
     def _one(self, user: Any, history: History | None) -> Histories:
         if (user is None) == (history is None):
@@ -257,7 +242,9 @@ class Recommender:
 
     def _ratings(self, histories: Histories, rows: Ints, items: Ints) -> dict[str, Floats]:
         found = self.model.rate(histories, rows, items)._asdict()
-        columns = {name: np.asarray(v, np.float64) for name, v in found.items() if v is not None}
+        columns: dict[str, Floats] = {
+            name: values.astype(np.float64) for name, values in found.items() if values is not None
+        }
         if self.predicts_ratings:
             for name in columns.keys() - {"like"}:
                 columns[name] = np.clip(columns[name], *self.data.scale)

@@ -75,5 +75,7 @@ def standing(ranker: Ranker, history: Histories, item: int, n: int) -> str:
     if not len(ranked):
         return f"At least {depth} others score higher for them."
     if ranked[0] < n:
-        return f"It scores number {ranked[0] + 1} for them, but the cap or the dial holds it back."
+        ruled = ranker.rules.cap or ranker.rules.niche
+        cause = "the cap or the dial holds it back" if ruled else "it missed the model's shortlist"
+        return f"It scores number {ranked[0] + 1} for them, but {cause}."
     return f"It comes number {ranked[0] + 1} for them, and the list stops at {n}."

@@ -59,10 +59,11 @@ class Ranker:
             barred, unknown = (~self.permitted).sum(), (self.permitted & ~usable).sum()
             owned = (histories.take(short).seen @ usable).astype(int)
             capped = usable.sum() - owned - found[short]
-            notes.iloc[short] = [
+            said = [
                 f"Only {count} of {n}: of {len(usable):,} items, {_causes(barred, unknown, *own)}."
                 for count, *own in zip(found[short], owned, capped, strict=True)
             ]
+            notes.iloc[short] = pd.Index(said)
         return notes
 
     def _ranked(

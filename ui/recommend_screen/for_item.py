@@ -42,7 +42,9 @@ def draw(recommender: rc.Recommender) -> None:
         )
         interest = {"Score": audience.set_index("rank")["score"].iloc[:: len(audience) // 500 + 1]}
         show.chart(lines(interest, "Place on the list", "Score", height=200, showlegend=False))
-    item_table(data, audience.head(SHOWN), ["rank", "user", "score", "reason"])
+    item_table(
+        data, audience.head(SHOWN), ["rank", "user", "score", "predicted", "range", "reason"]
+    )
     if len(audience) > SHOWN:
         st.caption(f"The first {SHOWN}. The downloads hold all {len(audience):,}.")
     download_list(audience, "campaign")

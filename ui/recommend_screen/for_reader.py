@@ -80,6 +80,14 @@ def _contributions(explanation: pd.DataFrame, data: rc.Dataset) -> None:
         with column:
             st.markdown(f"##### {heading}")
             start, total = part["contribution"].iloc[0], part["contribution"].sum()
-            st.caption(f"It starts at {start:.2f}, and their history takes it to {total:.2f}.")
+            st.caption(
+                f"Their history multiplies the odds by {_rough(np.exp(total - start))}."
+                if name == "pick"
+                else f"It starts at {start:.2f}, and their history takes it to {total:.2f}."
+            )
             if bars.any():
                 show.chart(signed_bars(bars, unit), key=f"why.{name}")
+
+
+def _rough(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"

@@ -37,7 +37,7 @@ def ask(data: rc.Dataset) -> tuple[int, rc.Rules]:
         with right:
             exclude = _filter("Never offer, by", "without", data, columns)
         with st.container(horizontal=True):
-            cap = {
+            cap: dict[str, int] = {
                 name: st.number_input(
                     f"Most per {name} (0 is no limit)",
                     **url.number(f"per_{name}", 0, 0, LONGEST_LIST).widget,
@@ -93,7 +93,7 @@ def _values(name: str, data: rc.Dataset, column: str) -> Any:
     label, values = text.markdown(plain(column)), data.items[column]
     if not pd.api.types.is_numeric_dtype(values):
         common = cache.call(_commonest, data, column)
-        chosen = url.json(name, [], lambda given: [str(value) for value in list(given)])
+        chosen: url.Param[list[str]] = url.json(name, [], lambda given: [*map(str, given)])
         options = dict.fromkeys([*chosen.value, *common])
         more = len(common) == MOST_VALUES  # rarer values can be typed
         return st.multiselect(label, options, accept_new_options=more, **chosen.widget)

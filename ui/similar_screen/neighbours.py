@@ -9,11 +9,10 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.recommender.similar import METRIC
-from recsys_core.words import words
+from recsys_core.words import describe, words
 from ui import cache, text, url
 from ui.similar_screen.recipes import Recipe
 from ui.widgets.lists import download_list, item_table
-from ui.widgets.settings import describe
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def find(recipe: Recipe, item: str) -> Neighbours:
 
 
 def headline(found: Neighbours) -> str:
-    title = found.recommender.data.items.at[found.item, "title"]
+    title = found.recommender.data.items["title"][found.item]
     if found.kept.empty:
         return text.markdown(f"Nothing is close enough to “{title}”")
     return text.markdown(f"Closest: “{found.kept['title'].iloc[0]}”")

@@ -9,11 +9,10 @@ import streamlit as st
 
 import recsys_core as rc
 from recsys_core.evaluation.learning import ROUND, SECONDS, TRAINING, VALIDATION, Run
-from recsys_core.words import words
+from recsys_core.words import describe, words
 from ui import jobs, show
 from ui.charts import style
 from ui.charts.lines import lines
-from ui.widgets.settings import describe
 
 PER_ROW = 3
 

@@ -7,12 +7,11 @@ import streamlit as st
 import recsys_core as rc
 from recsys_core.evaluation.learning import FEWEST_TO_HOLD_OUT, VALIDATION, Run
 from recsys_core.recommender.profiles import typical_items
-from recsys_core.words import words
+from recsys_core.words import describe, words
 from ui import cache, show, state, text, url
 from ui.charts.heatmap import heatmap
 from ui.widgets import pickers
 from ui.widgets.lists import download_list, item_table
-from ui.widgets.settings import describe
 
 NOTICEABLE = 1.01  # errors within 1% of each other are as good as equal
 
@@ -37,7 +36,7 @@ def verdict(run: Run, data: rc.Dataset) -> None:
                 height="stretch",
             )
         if run.hit_rates is not None:
-            ours, theirs = run.hit_rates.loc[10]
+            ours, theirs = run.hit_rates.loc[10].to_numpy()
             st.metric(
                 "A hit in the top ten",
                 f"{ours:.0%}",
@@ -90,6 +89,6 @@ def _headline(run: Run) -> str:
             return "It learned: it predicts hidden ratings better than averages do"
         return "It predicts hidden ratings no better than averages do"
     if run.hit_rates is not None:
-        ours, theirs = run.hit_rates.loc[10]
+        ours, theirs = run.hit_rates.loc[10].to_numpy()
         return f"Its top ten has a hit for {ours:.0%} of people; bestsellers, for {theirs:.0%}"
     return "It is fitted, but this table is too small to check it on"

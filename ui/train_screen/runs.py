@@ -10,9 +10,10 @@ import recsys_core as rc
 from recsys_core.evaluation.learning import Run, learn
 from recsys_core.methods import METHODS
 from recsys_core.progress import Progress, Step, part
+from recsys_core.words import describe
 from ui import cache, jobs, state, url
 from ui.train_screen import curves
-from ui.widgets.settings import describe, edit_settings, suited_methods
+from ui.widgets.settings import edit_settings, suited_methods
 from ui.workspace import Workspace
 
 QUICK = 300_000  # cells; up to here a run starts unasked, so that the screen opens on a result

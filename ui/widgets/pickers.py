@@ -16,6 +16,7 @@ from ui import cache, state, text, url
 
 WHOLE_LIST = 1000  # up to here the browser gets every option, and filters as one types
 MATCHES = 100
+TYPICAL_HISTORY = 25
 
 
 def item_labels(data: Dataset, ids: Iterable[str]) -> dict[str, str]:
@@ -29,7 +30,7 @@ def item_labels(data: Dataset, ids: Iterable[str]) -> dict[str, str]:
 
 
 def best_known_item(data: Dataset) -> str:
-    return str(data.items.index[data.histories.popularity.argmax()])
+    return str(data.items.index[int(data.histories.popularity.argmax())])
 
 
 def pick_item(label: str, chosen: url.Param[str]) -> str:
@@ -65,7 +66,7 @@ def pick_readers(label: str, chosen: url.Param[list[str]], most: int) -> list[st
 
 def typical_reader(data: Dataset) -> str:
     """Someone with enough history to be interesting, and little enough to take in."""
-    return str(data.users.index[np.abs(data.histories.lengths - 25).argmin()])
+    return str(data.users.index[int(np.abs(data.histories.lengths - TYPICAL_HISTORY).argmin())])
 
 
 def _search_readers(name: str) -> tuple[str, pd.Index]:

@@ -18,16 +18,6 @@ def suited_methods(data: Dataset) -> dict[str, type[Method]]:
     return {name: kind for name, kind in METHODS.items() if not cache.call(kind().unsuited, data)}
 
 
-def describe(method: Method) -> str:
-    """Its name, with the settings that differ from the defaults."""
-    declared = method.settings()
-    changes = [
-        declared[name].choices.get(value) or f"{declared[name].label.lower()} {value:g}"
-        for name, value in method.changed().items()
-    ]
-    return method.label + (f" ({', '.join(changes)})" if changes else "")
-
-
 def edit_settings(start: Method, key: str) -> Method:
     """One control per setting, and the method that they describe."""
     values = {}
