@@ -11,10 +11,10 @@ st.title("Cold start")
 st.caption(f"What does a new {word.user}, or a new {word.item}, get?")
 
 views = {
-    "reader": (f"A new {word.user}", newcomer.draw),
-    "tastes": ("Taste sliders", sliders.draw),
-    "curve": ("How fast it learns", learning.draw),
-    "book": (f"A new {word.item}", new_item.draw),
+    "reader": (f"New {word.user}", newcomer.draw),
+    "tastes": ("Tastes", sliders.draw),
+    "curve": ("How it learns", learning.draw),
+    "book": (f"New {word.item}", new_item.draw),
 }
 _, draw = views[pick_view({name: label for name, (label, _) in views.items()})]
 draw(data)

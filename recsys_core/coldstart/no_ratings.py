@@ -58,7 +58,9 @@ class Tastes:
         familiar = np.argsort(-data.histories.popularity, kind="stable")[:FAMILIAR]
         titles, among = data.items["title"].to_numpy()[familiar], vectors[familiar]
         ends = zip(titles[among.argmin(axis=0)], titles[among.argmax(axis=0)], strict=True)
-        names = tuple(f"{k}. {low} ↔ {high}" for k, (low, high) in enumerate(ends, start=1))
+        names = tuple(
+            f"Taste {k}: from “{low}” to “{high}”" for k, (low, high) in enumerate(ends, start=1)
+        )
         return cls(data, names, vectors / np.abs(vectors).max(axis=0), True)
 
     def best(self, stated: Mapping[str, float], n: int = 10) -> pd.DataFrame:

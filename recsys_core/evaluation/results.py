@@ -14,7 +14,7 @@ from recsys_core.evaluation.trial import HISTORY_BANDS, Trial
 from recsys_core.evaluation.verdict import BASELINE, Verdict, gains, judge
 from recsys_core.methods.base import Method
 from recsys_core.methods.popular import Popular
-from recsys_core.words import Words
+from recsys_core.words import Words, listed
 
 FEWEST_IN_BIN = 20  # ratings; fewer make a point that is only noise
 
@@ -95,7 +95,10 @@ class Comparison:
             f"Lists of {self.setup.n}, from the whole catalogue, were judged for "
             f"{len(self.hits):,} {self.setup.word.users}."
         )
-        left_out = [f"{name} was left out. {why}" for name, why in self.skipped.items()]
+        by_reason: dict[str, list[str]] = {}
+        for name, why in self.skipped.items():
+            by_reason.setdefault(why, []).append(name)
+        left_out = [f"Left out: {listed(names)}. {why}" for why, names in by_reason.items()]
         return [f"{self.setup} {tested}", *left_out]
 
     @cached_property

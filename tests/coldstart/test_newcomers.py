@@ -76,7 +76,7 @@ def test_without_a_catalogue_a_learned_taste_runs_between_the_camps():
     tastes = Tastes.of(rc.load(two_camps().to_frame()))
     left, right = (set(camp(tastes.best({tastes.names[0]: end}).item)) for end in (-1, 1))
     assert tastes.learned and left | right == {0, 1} and not left & right
-    assert right == set(camp([tastes.names[0].split()[-1]]))
+    assert right == set(camp([tastes.names[0].split()[-1].strip("“”")]))
 
 
 def test_the_curve_starts_at_bestsellers_and_rises():

@@ -134,7 +134,7 @@ def test_large_data_is_sampled_and_hungry_methods_are_skipped():
             return 10**15
 
     told = str(rc.compare(two_camps(), [Hungry(), rc.SVD()], most_rows=1000))
-    assert "of the 120 readers" in told and "left out. It needs about 1,000,000.0 GB" in told
+    assert "of the 120 readers" in told and "neighbours. It needs about 1,000,000.0 GB" in told
 
 
 def test_cancelling_stops_it():

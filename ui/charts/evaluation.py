@@ -52,9 +52,9 @@ def _intervals(table: pd.DataFrame, unit: str) -> go.Figure:
         orientation="h",
         marker={
             "color": np.select(clear, [style.TEAL, style.ORANGE], style.GREY).tolist(),
-            "opacity": 0.75,
+            "opacity": 0.6,
         },
-        error_x={"array": (table["high"] - table["mean"]).to_numpy(), "thickness": 1.5},
+        error_x={"array": (table["high"] - table["mean"]).to_numpy(), "color": style.GREY},
         hovertext=[
             f"{text.plotly(name)}: {mean:+.1f} ({low:+.1f} to {high:+.1f})"
             for name, mean, low, high in table.itertuples()

@@ -13,6 +13,7 @@ import recsys_core as rc
 from recsys_core.coldstart.curve import STEPS, newcomer_curve
 from recsys_core.evaluation.charts import Chart
 from recsys_core.evaluation.verdict import BASELINE
+from recsys_core.methods import DEFAULT
 from recsys_core.progress import Progress
 from recsys_core.words import Words, describe, listed, words
 from ui import cache, jobs, show, state, text
@@ -33,6 +34,7 @@ their other likes. **nDCG** is 1 for a perfect list, and hits near the top count
 
 def draw(data: rc.Dataset) -> None:
     method, word, source = state.method(), words(data), state.workspace().source
+    method = DEFAULT if method == rc.Popular() else method  # the yardstick is drawn anyway
     curve = measured(
         ("curve", method),
         partial(newcomer_curve, source, method),
