@@ -13,16 +13,16 @@ from recsys_core.methods.base import Method
 from recsys_core.methods.bayesian import Sampler, sampler_memory
 from recsys_core.methods.blending import rating_scale
 from recsys_core.methods.evidence import learn_signals, regressed_items, stranger_chances
-from recsys_core.methods.kinship import learn_kinship
 from recsys_core.methods.requirements import lacks_ratings
 from recsys_core.methods.validation import fixed_picker, set_aside
 from recsys_core.model.blend import BlendModel
 from recsys_core.model.calibration import Calibration
 from recsys_core.model.facts import Ingredients
+from recsys_core.model.network import Network
 from recsys_core.progress import Progress, Step, part, quiet
 
 FEWEST_CELLS = 5000  # with fewer, a validation part is too small to learn a blend from
-SWEEPS_AT_A_MILLION, SWEEPS = 120, (40, 240)
+SWEEPS_AT_A_MILLION, SWEEPS = 120, (40, 200)
 
 
 @dataclass(frozen=True)
@@ -49,37 +49,38 @@ those how to weigh the evidence. Then it trains again on everything.
 
 
 def _fit(data: Dataset, progress: Progress) -> BlendModel:
-    histories, sampler, picker = data.histories, None, None
-    calibration = None
+    histories, sampler, picker, calibration = data.histories, None, None, None
+    enough = histories.cells.nnz >= FEWEST_CELLS
     if not lacks_ratings(data):
-        sweeps = SWEEPS_AT_A_MILLION * (1e6 / max(data.n_ratings, 1)) ** 0.3
-        sampler = Sampler(
-            data, int(np.clip(sweeps, *SWEEPS)) if data.n_ratings > FEWEST_CELLS else 60
-        )
+        sweeps = SWEEPS_AT_A_MILLION * (1e6 / data.n_ratings) ** 0.3 if enough else 0
+        sampler = Sampler(data, int(np.clip(sweeps, *SWEEPS)))
         calibration = Calibration(rating_scale(data))
 
-    if histories.cells.nnz >= FEWEST_CELLS:
-        kept, validation = set_aside(histories)
-        trial = _ingredients(
-            data, kept, sampler if kept.rated.nnz else None, part(progress, 0, 0.35)
-        )
-        progress(Step(0.35, "Learning the blend"))
-        if (trial.posterior is None) == (sampler is None):
-            picker = validation.picker(trial, kept.popularity > 0)
-            progress(Step(0.42, "Learning the blend"))
-            calibration = calibration and validation.calibration(trial)
-        del kept, trial
+    if enough:
+        learned = _learn_blend(data, sampler, part(progress, 0, 0.45))
+        picker, calibration = learned or (picker, calibration)
         progress = part(progress, 0.45, 1)
-
-    ingredients = _ingredients(data, histories, sampler, part(progress, 0, 0.9))
+    ingredients = _ingredients(data, histories, sampler, progress)
     return BlendModel(
         known=histories.popularity > 0,
         notes=_notes(data, ingredients, picker is not None, calibration),
         ingredients=ingredients,
         picker=picker or fixed_picker(ingredients),
         calibration=calibration,
-        kinship=learn_kinship(data, part(progress, 0.9, 1)),
     )
+
+
+def _learn_blend(
+    data: Dataset, sampler: Sampler | None, progress: Progress
+) -> tuple[Network | None, Calibration | None] | None:
+    kept, validation = set_aside(data.histories)
+    if sampler is not None and not kept.rated.nnz:
+        return None
+    trial = _ingredients(data, kept, sampler, part(progress, 0, 0.8))
+    progress(Step(0.8, "Learning the blend"))
+    picker = validation.picker(trial, kept)
+    progress(Step(0.95, "Learning the blend"))
+    return picker, None if sampler is None else validation.calibration(trial)
 
 
 def _ingredients(
@@ -114,10 +115,8 @@ def _notes(
         notes.append("The data has no ratings, so the score is only the chance of a pick.")
     else:
         notes += calibration.notes
-    if (
-        len(regressed := regressed_items(data.histories))
-        < (data.histories.popularity > 0).sum() / 2
-    ):
+    regressed = regressed_items(data.histories)
+    if learned and len(regressed) < np.count_nonzero(data.histories.popularity) / 2:
         notes.append(
             f"Most items are too rare for EASE, which covers the {len(regressed):,} most popular. "
             "The rest are linked by shared audience."

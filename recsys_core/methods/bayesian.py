@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from recsys_core.progress import Progress, part, quiet
 PATTERNS = 128
 CATALOGUE_PATTERNS = 48
 RICH = 500_000  # ratings, from which 32 factors pay
-TRIAL_SHARE = 0.35  # of the sweeps run without the held-out ratings, and double as the burn-in
+TRIAL_SHARE = 0.3  # of the sweeps run without the held-out ratings, and double as the burn-in
 HELD_SHARE, MOST_HELD = 0.1, 30_000
 SHOWN_FACTORS = 12
 
@@ -116,7 +116,8 @@ def _facts(
     """The estimates, and what else the calibration goes by."""
     folded = posterior.fold_in(histories)
     estimates = scale.estimates(*posterior.estimate(folded, rows, items))
-    return np.column_stack([estimates, np.log1p(folded.counts[rows]), posterior.doubts[items, 0]])
+    counts = 1 + folded.counts[rows]
+    return np.column_stack([estimates, np.log(counts), 1 / counts, posterior.doubts[items, 0]])
 
 
 @dataclass(frozen=True)
@@ -158,11 +159,12 @@ on which the 80% range and the chance of a like are calibrated.
         with serial_blas():
             sampler = Sampler(data, self.sweeps)
             if held.sum() >= FEWEST_RATINGS:
-                kept, (rows, items, truth) = histories.keep(~held), histories.keep(held).triples()
-                trial = sampler.trial(kept, part(progress, 0, TRIAL_SHARE))
-                facts = _facts(trial, scale, kept, rows, items)
-                calibration = calibrate(scale, facts, truth, shift=False)
-                del kept, trial
+                kept = histories.keep(~held)
+                describe = partial(
+                    _facts, sampler.trial(kept, part(progress, 0, TRIAL_SHARE)), scale
+                )
+                calibration = calibrate(scale, describe, kept, histories.keep(held), shift=False)
+                del kept, describe
                 progress = part(progress, TRIAL_SHARE, 1)
             posterior = sampler.final(histories, progress)
         return BayesianModel(

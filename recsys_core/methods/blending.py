@@ -7,8 +7,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
-from recsys_core.arrays import Floats, Mask
+from recsys_core.arrays import Floats, Ints, Mask
 from recsys_core.dataset import Dataset
+from recsys_core.histories import Histories
+from recsys_core.kernels.pool import over_range
+from recsys_core.kernels.products import cross
 from recsys_core.model.calibration import (
     ABOVE,
     LOGISTIC,
@@ -24,18 +27,22 @@ from recsys_core.model.network import Network
 
 STRAIGHT_UP_TO = 3  # times its usual size, after which an input counts by its logarithm
 HIDDEN = 32
-BATCH, EPOCHS, STEPS, RATE = 512, 8, (400, 2000), 0.01
+BATCH, RATE = 512, 0.01
 PICK_PENALTY = 40.0
 SHIFT_PENALTY, WIDEN_PENALTY, ODDS_PENALTY = 4000.0, 300.0, 30.0
 NEWTON_STEPS = 4
 FEWEST_RATINGS = 300  # held out; with fewer, corrections would be noise
 COVERAGE = 0.8
 MEAN_ERROR = 0.8  # of a normal distribution, in standard deviations
+BLANK_EVERY = 10
+
+# A loss's first and second derivative by each example's output.
+Slopes = Callable[[Floats], tuple[Floats, Floats]]
 
 
 def blank_network(inputs: Floats, hidden: int, outputs: int) -> Network:
     """A network that standardises these inputs, and whose outputs are all 0."""
-    sample, width = inputs[:: len(inputs) // 30_000 + 1], inputs.shape[1]
+    sample, width = inputs[:: len(inputs) // 10_000 + 1], inputs.shape[1]
     usual = [np.median(sizes[sizes > 0]) if sizes.any() else 1 for sizes in np.abs(sample).T]
     scales = STRAIGHT_UP_TO * np.array(usual)
     squashed = np.arcsinh(sample / scales)
@@ -47,14 +54,20 @@ def blank_network(inputs: Floats, hidden: int, outputs: int) -> Network:
     return Network(*(table.astype(np.float32) for table in tables))
 
 
-def fit_odds(inputs: Floats, happened: Mask, offsets: Floats, weights: Floats) -> Network:
+def fit_odds(
+    inputs: Floats, happened: Mask, offsets: Floats, weights: Floats, steps: int
+) -> Network:
     """A network whose output plus `offsets` is the log-odds of `happened`, trained by Adam."""
     random, network = np.random.default_rng(0), blank_network(inputs, HIDDEN, 1)
     network.bias[0] = np.log((happened.sum() + 1) / np.exp(offsets).sum())
-    standard = network.standard(inputs)
+    standard = np.empty_like(inputs)
+
+    def squash(start: int, stop: int) -> None:
+        standard[start:stop] = network.standard(inputs[start:stop])
+
+    over_range(squash, len(inputs), 4 * BATCH)
     tables = [network.inner, network.inner_bias, network.outer, network.direct, network.bias]
     means, squares = ([np.zeros_like(table) for table in tables] for _ in range(2))
-    steps = int(np.clip(EPOCHS * len(inputs) / BATCH, *STEPS))
     for step in range(1, steps + 1):
         batch = random.integers(len(inputs), size=BATCH)
         some = standard[batch]
@@ -81,43 +94,54 @@ def rating_scale(data: Dataset) -> RatingScale:
     return RatingScale(float(below + values.min(where=likes, initial=highest)) / 2, unit)
 
 
-def calibrate(scale: RatingScale, facts: Floats, truth: Floats, shift: bool) -> Calibration:
-    """Fit linear corrections to held-out ratings. Only with `shift` may the prediction move."""
+def calibrate(
+    scale: RatingScale,
+    describe: Callable[[Histories, Ints, Ints], Floats],
+    given: Histories,
+    hidden: Histories,
+    shift: bool,
+) -> Calibration:
+    """Fit linear corrections to `hidden` ratings, whose facts `describe` gives for (row, item)
+    pairs. Only with `shift` may the prediction itself move.
+    """
+    rows, items, truth = Histories(hidden.rated).triples()
     if len(truth) < FEWEST_RATINGS:
         return Calibration(scale)
+    # Some are asked again with no history, so that a newcomer's range is honest too.
+    again, n = slice(None, None, BLANK_EVERY), len(truth)
+    blank = describe(Histories.empty(given.n_items), np.zeros_like(rows[again]), items[again])
+    facts, truth = np.vstack([describe(given, rows, items), blank]), np.append(truth, truth[again])
     network = blank_network(facts, 0, 3)
     design = np.column_stack([network.standard(facts), np.ones(len(facts))])
 
-    def fit(
-        output: int, slopes: Callable[[Floats], tuple[Floats, Floats]], penalty: float
-    ) -> Floats:
-        """Newton's method, given the loss's first and second derivative by each output."""
-        weights = np.zeros(design.shape[1])
-        for _ in range(NEWTON_STEPS):
-            first, second = slopes(design @ weights)
-            system = (design.T * second) @ design + penalty * np.eye(len(weights))
-            weights -= np.linalg.solve(system, first @ design + penalty * weights)
+    def fit(output: int, slopes: Slopes, penalty: float) -> Floats:
+        weights = _newton(design, slopes, penalty)
         network.direct[:, output], network.bias[output] = weights[:-1], weights[-1]
         return np.asarray(design @ weights)
 
     errors, spreads = (truth - scale.edge) / scale.unit - facts[:, ABOVE], facts[:, SPREAD]
     if shift:
-        errors -= fit(SHIFT, lambda x: ((x - errors) / spreads**2, spreads**-2), SHIFT_PENALTY)
+        trust = spreads**-2
+        errors -= fit(SHIFT, lambda change: (trust * (change - errors), trust), SHIFT_PENALTY)
 
-    # The spread has a Laplace likelihood, which one wild rating cannot throw.
-    sizes = np.abs(errors) / spreads
-    widening = fit(
-        WIDEN,
-        lambda x: (
-            1 - sizes / MEAN_ERROR / np.exp(x),
-            np.maximum(sizes / MEAN_ERROR / np.exp(x), 1),
-        ),
-        WIDEN_PENALTY,
-    )
+    def laplace(change: Floats) -> tuple[Floats, Floats]:
+        """A likelihood for the spread that one wild rating cannot throw."""
+        excess = np.abs(errors) / (MEAN_ERROR * spreads * np.exp(change))
+        return 1 - excess, np.maximum(excess, 1)
 
-    def like_slopes(change: Floats) -> tuple[Floats, Floats]:
+    def logistic(change: Floats) -> tuple[Floats, Floats]:
         chance = expit(LOGISTIC * facts[:, SURENESS] + change)
         return chance - (truth > scale.edge), np.maximum(chance * (1 - chance), 0.05)
 
-    fit(ODDS, like_slopes, ODDS_PENALTY)
-    return Calibration(scale, float(np.quantile(sizes / np.exp(widening), COVERAGE)), network)
+    fit(ODDS, logistic, ODDS_PENALTY)
+    sizes = np.abs(errors) / (spreads * np.exp(fit(WIDEN, laplace, WIDEN_PENALTY)))
+    return Calibration(scale, float(np.quantile(sizes[:n], COVERAGE)), network)
+
+
+def _newton(design: Floats, slopes: Slopes, penalty: float) -> Floats:
+    weights = np.zeros(design.shape[1])
+    for _ in range(NEWTON_STEPS):
+        first, second = slopes(design @ weights)
+        system = cross(design * second[:, None], design) + penalty * np.eye(len(weights))
+        weights -= np.linalg.solve(system, first @ design + penalty * weights)
+    return weights

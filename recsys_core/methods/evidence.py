@@ -5,11 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse
+from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.kernels.cooccurrence import Baskets, strongest_links
+from recsys_core.kernels.lanes import LANES
 from recsys_core.methods.implicit_als import ImplicitALS
+from recsys_core.methods.kinship import learn_kinship
 from recsys_core.methods.links import (
     cosine_links,
     ease_links,
@@ -18,19 +20,21 @@ from recsys_core.methods.links import (
     reporter,
     voices,
 )
+from recsys_core.model.kinship import Kinship
 from recsys_core.model.signals import Calendar, Signals, time_order
 from recsys_core.progress import Progress, part, quiet
 
 MOST_REGRESSED, MOST_TIMED = 12_000, 4000  # items in EASE, and in its variant on nearness in time
 FEWEST_HOLDERS = 5  # for an item to enter either
 FOLLOWED_LINKS = 3e8  # cells × EASE links per item, which sets the time that all lists take
-EASE_NEIGHBOURS = (250, 2_500_000)  # the fewest per item, and the most in all
+FEWEST_LINKS, MOST_LINKS = 250, 2_500_000  # from EASE: per item, and in all
 NEIGHBOURS = 150
-REACH = 30  # cells before and after, within which two picks count as near in time
+WALK_STEPS, WALK_FAINT = 4, 0.07
+REACHES = (8, 60)  # cells before and after, within which two picks count as near in time
 ITEMS_PER_FACTOR = 64
 VAST = 150_000  # items, from which fewer factors keep the model small
 PERIODS, RECENT_PERIODS = 48, 3
-RECENT_WEIGHT = 0.25  # of what is popular now, in the chance that a stranger picks an item
+RECENT_WEIGHT = 0.15  # of what is popular now, in the chance that a stranger picks an item
 RARE_FEATURE = 200  # items; a commoner catalogue value says little about any one pair
 
 
@@ -40,38 +44,34 @@ def regressed_items(histories: Histories) -> Ints:
 
 def learn_signals(data: Dataset, histories: Histories, progress: Progress) -> Signals:
     """`histories` is all of `data` or most of it. Signals are shares, so both give like values."""
-    whole, seen = data.histories, histories.seen
-    head, weights = regressed_items(histories), voices(histories, 0.25)
-    fewest, most = EASE_NEIGHBOURS
-    n_regressed = max(len(regressed_items(whole)), 1)
-    kept = max(int(min(FOLLOWED_LINKS / whole.cells.nnz, most / n_regressed)), fewest)
+    whole, seen, weights = data.histories, histories.seen, voices(histories, 0.25)
+    head, n_regressed = regressed_items(histories), max(len(regressed_items(whole)), 1)
+    quota = int(min(FOLLOWED_LINKS / whole.cells.nnz, MOST_LINKS / n_regressed))
     penalties = _penalties((seen.T @ weights)[head], 1.5, 0.25)
-    links = [
-        ease_links(seen, weights, head, penalties, kept, part(progress, 0, 0.5)),
-        _audience_links(seen, weights, part(progress, 0.5, 0.6)),
-        _audience_links(seen, voices(histories, 1.0), part(progress, 0.6, 0.7)),
-        *_catalogue_links(data),
-    ]
+    ease = ease_links(
+        seen, weights, head, penalties, max(quota, FEWEST_LINKS), part(progress, 0, 0.4)
+    )
+    audience = _audience_links(seen, weights, part(progress, 0.4, 0.5))
+    one_vote_each = _audience_links(seen, voices(histories, 1.0), part(progress, 0.5, 0.6))
+    kinship = learn_kinship(histories, data.implicit, part(progress, 0.6, 0.7))
+    links = [ease, audience, one_vote_each, _walk_links(kinship, head), *_catalogue_links(data)]
 
-    popularity = np.append(histories.popularity, 0)
-    appetite = np.append(seen.T @ np.log1p(histories.lengths), 0) / np.maximum(popularity, 1)
-    traits = [np.log1p(popularity * (whole.cells.nnz / seen.nnz)), appetite]
+    traits = [
+        np.log1p(histories.popularity * (whole.cells.nnz / seen.nnz)),
+        seen.T @ np.log1p(histories.lengths) / np.maximum(histories.popularity, 1),
+        audience.sum(axis=0),
+        audience.sum(axis=1),
+        kinship.closeness,
+    ]
+    traits = [np.append(trait, 0) for trait in traits]
     calendar = _calendar(histories) if _has_dates(whole) else None
     if calendar is not None:
-        links.append(_time_links(histories, part(progress, 0.7, 0.85)))
+        links += _time_links(histories, part(progress, 0.7, 0.85))
         traits += [np.log(calendar.activity[:, -last:].mean(axis=1)) for last in (1, 6)]
 
-    rank = int(
-        np.clip(
-            16 * round(n_regressed / ITEMS_PER_FACTOR / 16),
-            16,
-            64 if histories.n_items < VAST else 32,
-        )
-    )
-    caution = min(20.0, np.sqrt(whole.cells.nnz) / 10)
-    factoriser = ImplicitALS(rank, iterations=8, regularization=caution, confidence=5)
+    factoriser = _factoriser(whole, n_regressed)
     factors = factoriser.fit(data.with_histories(histories), part(progress, 0.85, 1))
-    return Signals(tuple(links), factors, np.stack(traits, 1, dtype=np.float32), calendar)
+    return Signals(tuple(links), factors, kinship, np.stack(traits, 1, dtype=np.float32), calendar)
 
 
 def stranger_chances(histories: Histories, calendar: Calendar | None) -> Floats:
@@ -113,12 +113,37 @@ def _catalogue_links(data: Dataset) -> list[Sparse]:
     return [cosine_links(members[rare], sizes[rare] ** -0.5, NEIGHBOURS, 0.5, quiet, per_row=50)]
 
 
-def _time_links(histories: Histories, progress: Progress) -> Sparse:
+def _walk_links(kinship: Kinship, head: Ints) -> Sparse:
+    shape = kinship.steps.shape
+    starts = csr_array((np.ones(len(head), np.float32), (head.astype(np.int32),) * 2), shape)
+    visits = kinship.walk(starts, WALK_STEPS, WALK_FAINT)
+    rows = row_of_cells(visits)
+    bars = WALK_FAINT**2 * visits.max(axis=1).toarray()[rows]
+    visits.data *= (visits.data >= bars) & (visits.indices != rows)
+    visits.eliminate_zeros()
+    return visits.sorted_indices()
+
+
+def _time_links(histories: Histories, progress: Progress) -> list[Sparse]:
+    """EASE again, counting two picks only as far as they were near in time."""
     seen, head = histories.seen, most_popular(histories, MOST_TIMED, FEWEST_HOLDERS)
     in_order = csr_array((seen.data, seen.indices[time_order(histories)], seen.indptr), seen.shape)
     penalties = _penalties(histories.popularity[head].astype(float), 0.5, 0.25)
-    ones = np.ones(len(histories))
-    return ease_links(in_order, ones, head, penalties, EASE_NEIGHBOURS[0], progress, REACH)
+    given = in_order, np.ones(len(histories)), head, penalties, FEWEST_LINKS
+    return [
+        ease_links(*given, part(progress, done / len(REACHES), (done + 1) / len(REACHES)), reach)
+        for done, reach in enumerate(REACHES)
+    ]
+
+
+def _factoriser(histories: Histories, n_regressed: int) -> ImplicitALS:
+    rank = LANES * max(round(n_regressed / ITEMS_PER_FACTOR / LANES), 1)
+    return ImplicitALS(
+        factors=min(rank, 64 if histories.n_items < VAST else 32),
+        iterations=6,
+        regularization=min(20.0, histories.cells.nnz**0.5 / 10),
+        confidence=5,
+    )
 
 
 def _has_dates(histories: Histories) -> bool:

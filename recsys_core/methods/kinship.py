@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from recsys_core.arrays import row_of_cells
-from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.methods.links import cosine_links
 from recsys_core.model.kinship import Kinship
@@ -16,15 +15,14 @@ SHARPNESS = 3.5
 AGREEMENT_WEIGHT = 0.3  # of the people who rated both above their own level, and of those below
 
 
-def learn_kinship(data: Dataset, progress: Progress) -> Kinship:
-    histories, rated = data.histories, data.histories.rated
+def learn_kinship(histories: Histories, implicit: bool, progress: Progress) -> Kinship:
+    rated = histories.rated
     groups = [(histories.seen, 1.0)]
-    if rated.nnz and not data.implicit:
+    if rated.nnz and not implicit:
         levels = (rated.sum(axis=1) + 3 * rated.data.mean()) / (np.diff(rated.indptr) + 3)
         above = rated.data > levels[row_of_cells(rated)]
-        groups += [
-            (Histories(rated).keep(side).cells, AGREEMENT_WEIGHT) for side in (above, ~above)
-        ]
+        for side in (above, ~above):
+            groups.append((Histories(rated).keep(side).cells, AGREEMENT_WEIGHT))
 
     ones, links = np.ones(len(histories)), csr_array((histories.n_items,) * 2)
     total = sum(weight for _, weight in groups)

@@ -19,8 +19,9 @@ STRANGER_SHARE, MOST_STRANGERS = 0.05, 600
 STRANGER_LENGTHS = (1, 3, 8)
 MOST_PEOPLE = 8000  # in one quiz
 RATINGS_PER_PERSON = 40  # so that no one person's habits are learned
-ALL_MISSES, FEWEST_MISSES = 15, 0.15  # down to this rank, and then a falling share of them
+ALL_MISSES, FEWEST_MISSES = 12, 0.1  # down to this rank, and then a falling share of them
 FEWEST_PICKS = 200
+CELLS_PER_STEP, STEPS = 100, (400, 4000)
 # The fixed blend: log-odds per doubling, roughly, of EASE's score, shared audience and popularity.
 FIXED_SCALES, FIXED_WEIGHTS, FIXED_LEVEL = (0.05, 0.1, 5.0), (0.5, 1.0, 1.0), -4.0
 
@@ -60,24 +61,24 @@ class Validation(NamedTuple):
     future: Quiz  # what do they pick next?
     strangers: tuple[Quiz, ...]  # what do people have of whom only a few cells are known?
 
-    def picker(self, trial: Ingredients, known: Mask) -> Network | None:
+    def picker(self, trial: Ingredients, kept: Histories) -> Network | None:
         """None if too few hidden cells were found to learn from."""
         quizzes = [
             (self.gaps, 1.0),
             (self.future, LATEST_WEIGHT),
             *((q, 1.0) for q in self.strangers),
         ]
-        examples = [quiz.picks(trial, known, weight) for quiz, weight in quizzes]
+        examples = [quiz.picks(trial, kept.popularity > 0, weight) for quiz, weight in quizzes]
         facts, picked, offsets, weights = map(np.concatenate, zip(*examples, strict=True))
         if picked.sum() < FEWEST_PICKS:
             return None
-        return fit_odds(facts, picked, offsets, weights / weights[picked].mean())
+        steps = int(np.clip(kept.cells.nnz / CELLS_PER_STEP, *STEPS))
+        return fit_odds(facts, picked, offsets, weights / weights[picked].mean(), steps)
 
     def calibration(self, trial: Ingredients) -> Calibration:
-        rated = Histories(self.gaps.hidden.rated)
-        used = _places(rated, np.random.default_rng(0)) < RATINGS_PER_PERSON
-        rows, items, truth = rated.keep(used).triples()
-        return calibrate(trial.scale, trial.facts(self.gaps.given, rows, items), truth, shift=True)
+        given, hidden = self.gaps
+        hidden = hidden.keep(_places(hidden, np.random.default_rng(0)) < RATINGS_PER_PERSON)
+        return calibrate(trial.scale, trial.facts, given, hidden, shift=True)
 
 
 def fixed_picker(ingredients: Ingredients) -> Network:

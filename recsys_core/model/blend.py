@@ -12,7 +12,6 @@ from recsys_core.histories import Histories
 from recsys_core.model.base import Model, Part, Ratings
 from recsys_core.model.calibration import Calibration
 from recsys_core.model.facts import SHORTLIST, Ingredients
-from recsys_core.model.kinship import Kinship
 from recsys_core.model.network import Network
 
 SHOWN_FACTORS = 12
@@ -26,7 +25,6 @@ class BlendModel(Model):
     ingredients: Ingredients
     picker: Network  # facts → the log-odds of a pick
     calibration: Calibration | None  # facts → ratings
-    kinship: Kinship
 
     @property
     def predicts_ratings(self) -> bool:
@@ -68,7 +66,7 @@ class BlendModel(Model):
         return pick, Part("rating", float(baseline), shares @ self.calibration.slopes(bare, facts))
 
     def similarity(self, items: Ints) -> Floats:
-        return self.kinship.similarity(items)
+        return self.ingredients.signals.kinship.similarity(items)
 
     def item_vectors(self) -> Floats:
         return self.ingredients.signals.factors.vectors[:, :SHOWN_FACTORS]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
 
-STEPS, FADING = 10, 0.95
-FAINT = 0.003  # of a walk's largest share; it does not go on from a smaller one
+STEPS, FADING, FAINT = 10, 0.95, 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,17 +21,26 @@ class Kinship:
     steps: Sparse  # symmetric, and balanced so that a walk neither grows nor dies
     closeness: Floats  # per item: the cosine with its nearest neighbour
 
-    def similarity(self, items: Ints) -> Floats:
-        """How often a walk from each item visits each other, scaled to top out at `closeness`."""
-        here: Sparse = self.steps[items]
+    def walk(self, starts: Sparse, steps: int, faint: float) -> Sparse:
+        """How often a walk from each row visits each item. It stops wherever its share has fallen
+        below `faint` times its largest.
+        """
+        here = starts @ self.steps
         visits = here.copy()
-        for _ in range(STEPS - 1):
-            bars = FAINT * here.max(axis=1).toarray()[row_of_cells(here)]
+        for _ in range(steps - 1):
+            bars = faint * here.max(axis=1).toarray()[row_of_cells(here)]
             here.data *= FADING * (here.data >= bars)
             here.eliminate_zeros()
             here = here @ self.steps
             visits += here
-        block = visits.toarray()
+        return visits
+
+    def similarity(self, items: Ints) -> Floats:
+        """Each item's visits to the others, scaled to top out at its `closeness`."""
+        shape = (len(items), len(self.closeness))
+        places = items.astype(np.int32), np.arange(len(items) + 1, dtype=np.int32)
+        starts = csr_array((np.ones(len(items), np.float32), *places), shape)
+        block = self.walk(starts, STEPS, FAINT).toarray()
         block[np.arange(len(items)), items] = 0
         block /= np.maximum(block.max(axis=1, keepdims=True), 1e-30)
         return np.where(block > 0, block * self.closeness[items, None], -np.inf)

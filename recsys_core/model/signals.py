@@ -13,6 +13,7 @@ from recsys_core.histories import Histories
 from recsys_core.kernels.links import link_sums
 from recsys_core.kernels.pairs import pair_dots
 from recsys_core.model.factors import FactorModel
+from recsys_core.model.kinship import Kinship
 
 PLAIN_WAYS = 3  # to weigh a cell: as 1, by its strength, and by being unrated. Dates add recency.
 MEMORY = 8.0  # a cell's recency falls by a factor of e over this many later cells
@@ -57,6 +58,7 @@ class Signals:
 
     links: tuple[Sparse, ...]  # EASE first, then shared audience, then any others
     factors: FactorModel
+    kinship: Kinship
     traits: Floats  # per item; the first is its log popularity
     calendar: Calendar | None
 
@@ -97,7 +99,8 @@ class Signals:
         histories, traits = reading.histories, self.traits[items]
         lengths, popularity = histories.lengths, self.traits[:-1, 0]
         usual = histories.seen @ popularity / np.maximum(lengths, 1)
-        blocks = [np.log1p(lengths)[rows], (traits[:, 0] - usual[rows]) * (lengths[rows] > 0)]
+        sizes = 1 + lengths[rows]
+        blocks = [np.log(sizes), 1 / sizes, (traits[:, 0] - usual[rows]) * (sizes > 1)]
         if reading.periods is not None:
             blocks.append(reading.periods.any(axis=1)[rows])
         return [*blocks, traits]
