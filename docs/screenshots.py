@@ -19,7 +19,9 @@ PICTURES = {
 
 def main():
     with TemporaryDirectory() as home, Server(Path(home)) as server, sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_ARGS)
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_ARGS
+        )
         for name, (address, height) in PICTURES.items():
             page = browser.new_page(viewport={"width": 1360, "height": height})
             idle(visit(page, f"{server.url}/{address}")).screenshot(path=FOLDER / f"{name}.png")

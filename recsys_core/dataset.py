@@ -64,9 +64,9 @@ class Dataset:
         cells, times = self.histories.cells, self.histories.times
         digest = hashlib.sha256(repr((self.implicit, cells.shape)).encode())
         for positions in (cells.indptr, cells.indices):
-            digest.update(np.ascontiguousarray(positions, dtype=np.int32))
+            digest.update(np.ascontiguousarray(positions, dtype=np.int32).data)
         for values in (cells.data, () if times is None else times):
-            digest.update(np.ascontiguousarray(values, dtype=np.float64))
+            digest.update(np.ascontiguousarray(values, dtype=np.float64).data)
         for table in (self.users, self.items):
             digest.update(repr(list(table.columns)).encode())
             digest.update(pd.util.hash_pandas_object(table.reset_index()).to_numpy().tobytes())

@@ -54,7 +54,7 @@ class Histories:
     @cached_property
     def lengths(self) -> Ints:
         """How many items each person has, rated or not."""
-        return np.diff(self.cells.indptr)
+        return np.asarray(np.diff(self.cells.indptr))
 
     @cached_property
     def popularity(self) -> Ints:

@@ -28,7 +28,7 @@ def item_positions(items: pd.DataFrame, given: object) -> Ints:
     """Where each item is, named by id or by a title that only one item has."""
     asked = as_ids(given)
     found = positions(items.index, asked)
-    for place in np.flatnonzero(found < 0):
+    for place in np.flatnonzero(found < 0).tolist():
         name = asked[place]
         matches = np.flatnonzero(items["title"].str.lower() == str(name).strip().lower())
         if not len(matches):

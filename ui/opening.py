@@ -52,7 +52,9 @@ def _download(key: str) -> None:
     sample = SAMPLES[key]
 
     def download(progress: Progress) -> None:
-        memory.held.put((key, "data"), sample.load(progress))
+        memory.held.drop((key, "data"))
+        # A page that sees the files arrive then waits for this reading, and starts no other.
+        memory.held.remember((key, "data"), lambda: sample.load(progress))
 
     st.title(text.markdown(sample.name))
     st.caption(text.markdown(sample.credit))

@@ -1,7 +1,5 @@
 """The script behind every screen: it opens what the address names and draws the frame."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from recsys_core.errors import RecsysError
@@ -25,7 +23,6 @@ pages = {
         address.script(name), title=title, icon=f":material/{icon}:", default=name == address.HOME
     )
     for name, (title, icon) in SCREENS.items()
-    if Path(address.script(name)).exists()
 }
 # Streamlit's own menu drops the query, and with it the data set, so the sidebar draws the links.
 page = st.navigation(list(pages.values()), position="hidden")

@@ -71,7 +71,7 @@ def _apply(
     extra: Floats,
     vectors: Floats,
     diagonal: Floats,
-    target: float,
+    target: np.float32,
     x: Floats,
     out: Floats,
 ) -> None:

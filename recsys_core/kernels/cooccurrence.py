@@ -68,7 +68,7 @@ def strongest_links(
 
 
 @kernel
-def _span(baskets: Baskets, entry: int) -> tuple[int, int]:
+def _span(baskets: Baskets, entry: int) -> tuple[np.int64, np.int64]:
     row, place, reach = baskets.rows[entry], baskets.places[entry], baskets.reach
     first, last = np.int64(baskets.indptr[row]), np.int64(baskets.indptr[row + 1])
     return (max(first, place - reach), min(last, place + reach + 1)) if reach else (first, last)
@@ -81,7 +81,7 @@ def _count(baskets: Baskets, item: int, counts: Floats) -> int:
     for entry in range(baskets.item_indptr[item], baskets.item_indptr[item + 1]):
         first, last = _span(baskets, entry)
         weight = baskets.weights[baskets.rows[entry]]
-        work += last - first
+        work += int(last - first)
         if baskets.reach:
             for cell in range(first, last):
                 gap = abs(cell - baskets.places[entry])
@@ -104,7 +104,7 @@ def _strongest(
     stop: int,
     baskets: Baskets,
     sizes: Floats,
-    shrinkage: float,
+    shrinkage: np.float32,
     indptr: Ints,
     indices: Ints,
     values: Floats,
@@ -133,7 +133,7 @@ def _strongest(
 
 
 @kernel
-def _replace_weakest(kept: Floats, others: Ints, value: float, other: int) -> None:
+def _replace_weakest(kept: Floats, others: Ints, value: float, other: int | np.int64) -> None:
     """`kept` is a heap with the smallest first."""
     place = 0
     while 2 * place + 1 < len(kept):

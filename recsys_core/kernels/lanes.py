@@ -5,13 +5,15 @@ small matrices need. LLVM lowers these vectors to whatever the processor has. No
 bounds-checked, and numba's cache does not notice a change to this file.
 """
 
-# mypy: ignore-errors
 import operator
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from recsys_core.arrays import Floats
@@ -19,6 +21,8 @@ from recsys_core.kernels.pool import kernel
 
 LANES = 16
 _FLAGS = ("contract", "reassoc")
+
+Intrinsic: TypeAlias = tuple[Signature, Callable[..., ir.Value | None]]  # and what emits its code
 
 
 @kernel
@@ -42,19 +46,19 @@ def padded(matrix: Floats, reads: float = np.inf) -> Floats:
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype):
+    def __init__(self, dtype: types.Float) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
 
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager, lanes):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
         number = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(number, LANES))
 
 
-def _address(context, builder, signature, args):
+def _address(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> ir.Value:
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, args[0])
     index = [
@@ -65,37 +69,37 @@ def _address(context, builder, signature, args):
     return builder.bitcast(first, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
 
 
-def _shuffle(builder, vector, order):
+def _shuffle(builder: ir.IRBuilder, vector: ir.Value, order: Sequence[int]) -> ir.Value:
     return builder.shuffle_vector(
         vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), len(order)), list(order))
     )
 
 
 @intrinsic
-def load(_, array, index):
+def load(_: Any, array: types.Array, index: types.BaseTuple) -> Intrinsic:
     """The sixteen numbers that start at this index tuple of a contiguous array."""
 
-    def emit(context, builder, signature, args):
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> ir.Value:
         return builder.load(_address(context, builder, signature, args), align=4)
 
     return Lanes(array.dtype)(array, index), emit
 
 
 @intrinsic
-def store(_, array, index, lanes):
+def store(_: Any, array: types.Array, index: types.BaseTuple, lanes: Lanes) -> Intrinsic:
     """The reverse of `load`."""
 
-    def emit(context, builder, signature, args):
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
     return types.none(array, index, Lanes(array.dtype)), emit
 
 
 @intrinsic
-def spread(_, number):
+def spread(_: Any, number: types.Float) -> Intrinsic:
     """One number in every lane."""
 
-    def emit(context, builder, signature, args):
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> ir.Value:
         blank = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
         first = builder.insert_element(blank, args[0], ir.IntType(32)(0))
         return _shuffle(builder, first, [0] * LANES)
@@ -104,10 +108,10 @@ def spread(_, number):
 
 
 @intrinsic
-def total(_, lanes):
+def total(_: Any, lanes: Lanes) -> Intrinsic:
     """The sum of the lanes."""
 
-    def emit(context, builder, signature, args):
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> ir.Value:
         vector, half = args[0], LANES // 2
         while half:
             halves = [_shuffle(builder, vector, range(at, at + half)) for at in (0, half)]
@@ -117,13 +121,13 @@ def total(_, lanes):
     return lanes.dtype(lanes), emit
 
 
-def _define(operation, instruction):
+def _define(operation: Callable[..., Any], instruction: str) -> None:
     @type_callable(operation)
-    def result_type(_):
+    def result_type(_: Any) -> Callable[[Any, Any], Lanes | None]:
         return lambda left, right: left if isinstance(left, Lanes) and left == right else None
 
     @lower_builtin(operation, Lanes, Lanes)
-    def emit(context, builder, signature, args):
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> ir.Value:
         return getattr(builder, instruction)(*args, flags=_FLAGS)
 
 

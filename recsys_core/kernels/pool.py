@@ -65,12 +65,12 @@ def in_parallel(work: Callable[[int, int], object], cuts: list[int]) -> None:
     if len(cuts) <= 2 or getattr(_inside, "pool", False):
         list(map(work, cuts[:-1], cuts[1:]))
         return
-    with _serial_blas():
+    with serial_blas():
         list(_pool.map(on_pool, cuts[:-1], cuts[1:]))
 
 
 @contextmanager
-def _serial_blas() -> Iterator[None]:
+def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread while any caller has work on the pool; its setting is global."""
     global _running, _limit
     with _lock:

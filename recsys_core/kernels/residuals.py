@@ -10,7 +10,8 @@ from recsys_core.kernels.pool import kernel, over_rows
 def weigh(cells: Sparse, offsets: Floats, rows: Floats, columns: Floats) -> tuple[Sparse, Floats]:
     """d × (value − column's offset), and d itself: the row's weight times the column's."""
     signal, weights = np.empty(cells.nnz, np.float32), np.empty(cells.nnz, np.float32)
-    given = cells.indptr, cells.indices, *_single(cells.data, offsets, rows, columns)
+    values, offsets, rows, columns = map(_single, (cells.data, offsets, rows, columns))
+    given = cells.indptr, cells.indices, values, offsets, rows, columns
     over_rows(lambda start, stop: _weigh(start, stop, *given, signal, weights), cells.indptr)
     return with_values(cells, signal), weights
 
@@ -20,14 +21,14 @@ def squared_errors(
 ) -> Floats:
     """Per row, the sum of column's weight × (value − column's offset − taste·vector)²."""
     sums = np.empty(cells.shape[0])
-    given = cells.indptr, cells.indices, *_single(cells.data, offsets, weights)
+    given = cells.indptr, cells.indices, _single(cells.data), _single(offsets), _single(weights)
     tables = padded(tastes, 0), padded(vectors, cells.nnz)
     over_rows(lambda start, stop: _errors(start, stop, *given, *tables, sums), cells.indptr)
     return sums
 
 
-def _single(*arrays: Floats) -> list[Floats]:
-    return [np.ascontiguousarray(array, np.float32) for array in arrays]
+def _single(array: Floats) -> Floats:
+    return np.ascontiguousarray(array, np.float32)
 
 
 @kernel

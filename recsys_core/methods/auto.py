@@ -8,7 +8,7 @@ import numpy as np
 
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
-from recsys_core.kernels.pool import _serial_blas as serial_blas
+from recsys_core.kernels.pool import serial_blas
 from recsys_core.methods.base import Method
 from recsys_core.methods.bayesian import Sampler, sampler_memory
 from recsys_core.methods.blending import rating_scale

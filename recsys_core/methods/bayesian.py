@@ -10,7 +10,7 @@ import numpy as np
 from recsys_core.arrays import Floats, Ints, Mask
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
-from recsys_core.kernels.pool import _serial_blas as serial_blas
+from recsys_core.kernels.pool import serial_blas
 from recsys_core.kernels.products import cross
 from recsys_core.kernels.top import best_in_blocks
 from recsys_core.methods.base import Method, setting

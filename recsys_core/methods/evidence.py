@@ -80,7 +80,7 @@ def stranger_chances(histories: Histories, calendar: Calendar | None) -> Floats:
     if calendar is not None:
         trend = calendar.activity[:, -RECENT_PERIODS:].mean(axis=1)
         chances *= 1 - RECENT_WEIGHT + RECENT_WEIGHT * trend
-    return np.minimum(chances, 1).astype(np.float32)
+    return np.asarray(np.minimum(chances, 1), np.float32)
 
 
 def _typical(sizes: Floats) -> float:

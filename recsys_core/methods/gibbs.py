@@ -162,7 +162,7 @@ class Chain:
             users, items = np.zeros_like(self.start.users), np.zeros_like(self.start.items)
             users[self.active_users], items[self.active_items] = self.shown
             standard = items[columns, 0] + pair_dots(users, design(items), rows, columns)
-            return self.centre + self.unit * standard
+            return np.asarray(self.centre + self.unit * standard)
 
         figures = {"Unexplained noise": self.unit / float(np.sqrt(self.sharpness))}
         share = (self.done - self.start.sweeps) / (last - self.start.sweeps)

@@ -24,7 +24,7 @@ def voices(histories: Histories, damping: float = 0.5) -> Floats:
 
 def tie_breaks(histories: Histories) -> Floats:
     """Popularity, too small to outweigh a link."""
-    return (TIE_BREAK * histories.popularity / histories.popularity.max()).astype(np.float32)
+    return np.asarray(TIE_BREAK * histories.popularity / histories.popularity.max(), np.float32)
 
 
 def link_quotas(baskets: Baskets, neighbours: int, per_row: int = LINKS_PER_ROW) -> Ints:

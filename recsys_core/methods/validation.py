@@ -116,7 +116,8 @@ def set_aside(histories: Histories) -> tuple[Histories, Validation]:
 def _places(histories: Histories, random: np.random.Generator) -> Ints:
     """Per cell, its place in a random order of its row."""
     owners = row_of_cells(histories.cells)
-    return np.argsort(owners + random.random(len(owners))) - histories.cells.indptr[owners]
+    order = np.argsort(owners + random.random(len(owners)))
+    return np.asarray(order - histories.cells.indptr[owners])
 
 
 def _latest(histories: Histories) -> Mask:

@@ -44,7 +44,7 @@ class BlendModel(Model):
         if self.calibration is None:
             return super().rate(histories, rows, items)
         ratings = self.calibration.ratings
-        lines = self.ingredients.facts(histories, rows, items, lambda f: np.stack(ratings(f), 1))
+        lines = self.ingredients.facts(histories, rows, items, lambda f: np.array(ratings(f)).T)
         return Ratings(*lines.T)
 
     def top(self, histories: Histories, n: int, allowed: Mask) -> tuple[Ints, Floats]:

@@ -66,8 +66,8 @@ class Ingredients:
         order = np.argsort(rows, kind="stable")
         firsts = np.searchsorted(rows[order], np.arange(len(histories) + 1))
         load = firsts + histories.cells.indptr + WORK_PER_PERSON * np.arange(len(firsts))
-        cuts = np.unique(np.searchsorted(load, np.arange(0, load[-1], WORK_PER_TASK)))
-        cuts = [0, *cuts[(cuts > 0) & (cuts < len(histories))].tolist(), len(histories)]
+        marks = np.unique(np.searchsorted(load, np.arange(0, load[-1], WORK_PER_TASK)))
+        cuts = [0, *marks[(marks > 0) & (marks < len(histories))].tolist(), len(histories)]
         source, found = self, {}
         if len(cuts) > 20 and len(items) and items.min() == items.max() >= 0:
             source = replace(self, signals=self.signals.towards(int(items[0])))

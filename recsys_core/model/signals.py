@@ -102,7 +102,7 @@ class Signals:
         sizes = 1 + lengths[rows]
         blocks = [np.log(sizes), 1 / sizes, (traits[:, 0] - usual[rows]) * (sizes > 1)]
         if reading.periods is not None:
-            blocks.append(reading.periods.any(axis=1)[rows])
+            blocks.append(reading.periods.sum(axis=1)[rows] > 0)
         return [*blocks, traits]
 
     def towards(self, item: int) -> Signals:

@@ -42,7 +42,7 @@ def headings(at):
 @pytest.mark.parametrize(("screen", "query"), VIEWS, ids=str)
 def test_every_view_opens_on_a_result(open_page, screen, query, table):
     at = open_page(screen, upload=TABLES[table](), **query)
-    assert not at.error and not at.warning
+    assert not at.error and not at.main.warning
     assert at.subheader or at.get("plotly_chart") or table == "two-by-two"
 
 
@@ -102,7 +102,7 @@ def test_a_stock_list_travels_in_the_link(open_page):
     at = open_page("recommend", upload=two_camps(), view="all", list=packed)
     assert set(at.dataframe[0].value.title) <= {"Book 1", "Book 3", "Book 5"}
     cut = open_page("recommend", upload=two_camps(), list=packed[:-4])
-    assert "cannot be used" in cut.warning[0].value
+    assert "cannot be used" in cut.main.warning[0].value
 
 
 def test_export_holds_everyones_list(open_page):
