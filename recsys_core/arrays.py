@@ -17,6 +17,13 @@ def with_values(pattern: Sparse, values: Floats) -> Sparse:
     return csr_array((values, pattern.indices, pattern.indptr), shape=pattern.shape)
 
 
+def row_peaks(matrix: Sparse) -> Floats:
+    """Beside each stored cell, the largest in its row. SciPy's `max` would first sort the rows."""
+    lengths = np.diff(matrix.indptr)
+    peaks = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][lengths > 0])
+    return np.repeat(peaks, lengths[lengths > 0])
+
+
 def row_of_cells(matrix: Sparse) -> Ints:
     """The row number of each stored cell."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))

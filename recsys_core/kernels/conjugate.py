@@ -19,7 +19,8 @@ def refine_rows(
     base = np.ones(table.shape[1], np.float32)
     base[: len(diagonal)] = diagonal
     given = extra.indptr, extra.indices, extra.data, table, base, steps
-    over_rows(lambda start, stop: _refine(start, stop, *given, tastes), extra.indptr)
+    pieces = tuple(range(0, len(base), LANES))  # a tuple's length is compiled in, so loops unroll
+    over_rows(lambda start, stop: _refine(start, stop, *given, pieces, tastes), extra.indptr)
 
 
 @kernel
@@ -32,9 +33,10 @@ def _refine(
     vectors: Floats,
     diagonal: Floats,
     steps: int,
+    pieces: tuple[int, ...],
     tastes: Floats,
 ) -> None:
-    k, width = tastes.shape[1], len(diagonal)
+    k, width = tastes.shape[1], LANES * len(pieces)
     room = aligned(4 * width, vectors).reshape(4, width)
     taste, slope, direction, pushed = room[0], room[1], room[2], room[3]
     inverse = np.float32(1) / diagonal
@@ -42,7 +44,7 @@ def _refine(
         first, last = indptr[row], indptr[row + 1]
         for f in range(k):
             taste[f] = tastes[row, f]
-        _apply(first, last, indices, extra, vectors, diagonal, np.float32(1), taste, slope)
+        _apply(first, last, indices, extra, vectors, diagonal, pieces, np.float32(1), taste, slope)
         previous = np.float32(np.inf)
         for _ in range(steps):
             size, curvature = np.float32(0), np.float32(0)
@@ -52,7 +54,18 @@ def _refine(
                 break
             for f in range(width):
                 direction[f] = size / previous * direction[f] - slope[f] * inverse[f]
-            _apply(first, last, indices, extra, vectors, diagonal, np.float32(0), direction, pushed)
+            _apply(
+                first,
+                last,
+                indices,
+                extra,
+                vectors,
+                diagonal,
+                pieces,
+                np.float32(0),
+                direction,
+                pushed,
+            )
             for f in range(width):
                 curvature += direction[f] * pushed[f]
             for f in range(width):
@@ -71,12 +84,13 @@ def _apply(
     extra: Floats,
     vectors: Floats,
     diagonal: Floats,
+    pieces: tuple[int, ...],
     target: np.float32,
     x: Floats,
     out: Floats,
 ) -> None:
     """out = A·x − target × the right-hand side. Four cells at a time share loads and stores."""
-    width, zero, one = len(x), spread(np.float32(0)), np.float32(1)
+    width, zero, one = LANES * len(pieces), spread(np.float32(0)), np.float32(1)
     for f in range(0, width, LANES):
         store(out, (f,), load(diagonal, (f,)) * load(x, (f,)))
     for cell in range(np.int64(first), np.int64(last), 4):

@@ -13,6 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
@@ -20,6 +21,7 @@ from recsys_core.arrays import Floats
 from recsys_core.kernels.pool import kernel
 
 LANES = 16
+ROOMY = "+avx512f" in get_host_cpu_features()  # registers for 32 sets of lanes, not for 8
 _FLAGS = ("contract", "reassoc")
 
 Intrinsic: TypeAlias = tuple[Signature, Callable[..., ir.Value | None]]  # and what emits its code
@@ -38,7 +40,7 @@ def padded(matrix: Floats, reads: float = np.inf) -> Floats:
     enough to repay a copy, they also start on cache lines.
     """
     height, width = len(matrix), -(-matrix.shape[1] // LANES) * LANES
-    if width == matrix.shape[1] and reads < 8 * height:
+    if width == matrix.shape[1] and (reads < 8 * height or not matrix.ctypes.data % 64):
         return np.ascontiguousarray(matrix)
     copy = aligned(height * width, np.empty(0, matrix.dtype)).reshape(height, width)
     copy[:, : matrix.shape[1]] = matrix

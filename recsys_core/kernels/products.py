@@ -18,9 +18,10 @@ def sparse_times(matrix: Sparse, table: Floats) -> Floats:
     return product
 
 
-def tall_times(tall: Floats, small: Floats) -> Floats:
-    """`tall @ small`, in the precision of `tall`."""
-    product, small = np.empty((len(tall), small.shape[1]), tall.dtype), small.astype(tall.dtype)
+def tall_times(tall: Floats, small: Floats, out: Floats | None = None) -> Floats:
+    """`tall @ small`, in the precision of `tall`, which may itself be `out`."""
+    product = np.empty((len(tall), small.shape[1]), tall.dtype) if out is None else out
+    small = small.astype(tall.dtype)
     over_range(lambda a, b: np.matmul(tall[a:b], small, out=product[a:b]), len(tall), PIECE)
     return product
 

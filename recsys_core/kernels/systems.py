@@ -3,7 +3,7 @@
 import numpy as np
 
 from recsys_core.arrays import Floats
-from recsys_core.kernels.lanes import LANES, aligned, load, spread, store
+from recsys_core.kernels.lanes import LANES, ROOMY, Lanes, aligned, load, spread, store
 from recsys_core.kernels.pool import kernel
 
 
@@ -16,22 +16,29 @@ def blank_systems(k: int, like: Floats) -> Floats:
 
 @kernel
 def add_products(gram: Floats, left: Floats, right: Floats, n: int, k: int) -> None:
-    """gram += left[:n]ᵀ right[:n] in the lower triangle, eight rows at a time in registers."""
+    """gram += left[:n]ᵀ right[:n] in the lower triangle, a few rows at a time in registers."""
     for b in range(0, k, LANES):
-        for a in range(b, k, 8):
-            g0, g1 = load(gram, (a, b)), load(gram, (a + 1, b))
-            g2, g3 = load(gram, (a + 2, b)), load(gram, (a + 3, b))
-            g4, g5 = load(gram, (a + 4, b)), load(gram, (a + 5, b))
-            g6, g7 = load(gram, (a + 6, b)), load(gram, (a + 7, b))
+        for a in range(b, k, 8 if ROOMY else 4):
+            g0 = g1 = g2 = g3 = g4 = g5 = g6 = g7 = spread(gram.dtype.type(0))
             at = np.uintp(a)
             for cell in range(n):
                 piece, line = load(right, (cell, b)), left[cell, at:]
                 g0, g1 = g0 + piece * spread(line[0]), g1 + piece * spread(line[1])
                 g2, g3 = g2 + piece * spread(line[2]), g3 + piece * spread(line[3])
-                g4, g5 = g4 + piece * spread(line[4]), g5 + piece * spread(line[5])
-                g6, g7 = g6 + piece * spread(line[6]), g7 + piece * spread(line[7])
-            for step, sums in enumerate((g0, g1, g2, g3, g4, g5, g6, g7)):
-                store(gram, (a + step, b), sums)
+                if ROOMY:
+                    g4, g5 = g4 + piece * spread(line[4]), g5 + piece * spread(line[5])
+                    g6, g7 = g6 + piece * spread(line[6]), g7 + piece * spread(line[7])
+            _add_four(gram, a, b, g0, g1, g2, g3)
+            if ROOMY:
+                _add_four(gram, a + 4, b, g4, g5, g6, g7)
+
+
+@kernel
+def _add_four(gram: Floats, a: int, b: int, g0: Lanes, g1: Lanes, g2: Lanes, g3: Lanes) -> None:
+    store(gram, (a, b), load(gram, (a, b)) + g0)
+    store(gram, (a + 1, b), load(gram, (a + 1, b)) + g1)
+    store(gram, (a + 2, b), load(gram, (a + 2, b)) + g2)
+    store(gram, (a + 3, b), load(gram, (a + 3, b)) + g3)
 
 
 @kernel

@@ -8,7 +8,6 @@ import numpy as np
 
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
-from recsys_core.kernels.pool import serial_blas
 from recsys_core.methods.base import Method
 from recsys_core.methods.bayesian import Sampler, sampler_memory
 from recsys_core.methods.blending import rating_scale
@@ -44,30 +43,25 @@ those how to weigh the evidence. Then it trains again on everything.
         return sampler_memory(data) + 4 * len(regressed_items(data.histories)) ** 2
 
     def fit(self, data: Dataset, progress: Progress = quiet) -> BlendModel:
-        with serial_blas():
-            return _fit(data, progress)
+        histories, sampler, picker, calibration = data.histories, None, None, None
+        enough = histories.cells.nnz >= FEWEST_CELLS
+        if not lacks_ratings(data):
+            sweeps = SWEEPS_AT_A_MILLION * (1e6 / data.n_ratings) ** 0.3 if enough else 0
+            sampler = Sampler(data, int(np.clip(sweeps, *SWEEPS)))
+            calibration = Calibration(rating_scale(data))
 
-
-def _fit(data: Dataset, progress: Progress) -> BlendModel:
-    histories, sampler, picker, calibration = data.histories, None, None, None
-    enough = histories.cells.nnz >= FEWEST_CELLS
-    if not lacks_ratings(data):
-        sweeps = SWEEPS_AT_A_MILLION * (1e6 / data.n_ratings) ** 0.3 if enough else 0
-        sampler = Sampler(data, int(np.clip(sweeps, *SWEEPS)))
-        calibration = Calibration(rating_scale(data))
-
-    if enough:
-        learned = _learn_blend(data, sampler, part(progress, 0, 0.45))
-        picker, calibration = learned or (picker, calibration)
-        progress = part(progress, 0.45, 1)
-    ingredients = _ingredients(data, histories, sampler, progress)
-    return BlendModel(
-        known=histories.popularity > 0,
-        notes=_notes(data, ingredients, picker is not None, calibration),
-        ingredients=ingredients,
-        picker=picker or fixed_picker(ingredients),
-        calibration=calibration,
-    )
+        if enough:
+            learned = _learn_blend(data, sampler, part(progress, 0, 0.45))
+            picker, calibration = learned or (picker, calibration)
+            progress = part(progress, 0.45, 1)
+        ingredients = _ingredients(data, histories, sampler, progress)
+        return BlendModel(
+            known=histories.popularity > 0,
+            notes=_notes(data, ingredients, picker is not None, calibration),
+            ingredients=ingredients,
+            picker=picker or fixed_picker(ingredients),
+            calibration=calibration,
+        )
 
 
 def _learn_blend(

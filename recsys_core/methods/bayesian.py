@@ -10,7 +10,6 @@ import numpy as np
 from recsys_core.arrays import Floats, Ints, Mask
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
-from recsys_core.kernels.pool import serial_blas
 from recsys_core.kernels.products import cross
 from recsys_core.kernels.top import best_in_blocks
 from recsys_core.methods.base import Method, setting
@@ -156,17 +155,14 @@ on which the 80% range and the chance of a like are calibrated.
         held = (np.random.default_rng(0).random(len(values)) < share) & ~np.isnan(values)
         scale = rating_scale(data)
         calibration = Calibration(scale)
-        with serial_blas():
-            sampler = Sampler(data, self.sweeps)
-            if held.sum() >= FEWEST_RATINGS:
-                kept = histories.keep(~held)
-                describe = partial(
-                    _facts, sampler.trial(kept, part(progress, 0, TRIAL_SHARE)), scale
-                )
-                calibration = calibrate(scale, describe, kept, histories.keep(held), shift=False)
-                del kept, describe
-                progress = part(progress, TRIAL_SHARE, 1)
-            posterior = sampler.final(histories, progress)
+        sampler = Sampler(data, self.sweeps)
+        if held.sum() >= FEWEST_RATINGS:
+            kept = histories.keep(~held)
+            describe = partial(_facts, sampler.trial(kept, part(progress, 0, TRIAL_SHARE)), scale)
+            calibration = calibrate(scale, describe, kept, histories.keep(held), shift=False)
+            del kept, describe
+            progress = part(progress, TRIAL_SHARE, 1)
+        posterior = sampler.final(histories, progress)
         return BayesianModel(
             known=(histories.popularity > 0) | sampler.catalogue.any(axis=1),
             notes=(f"It chose {sampler.rank - 1} hidden topics.", *calibration.notes),

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import psutil
-from scipy.sparse import diags_array
 
 from recsys_core.arrays import Ints
 from recsys_core.dataset import Dataset
 from recsys_core.errors import SettingsError
 from recsys_core.methods.base import Method, setting
-from recsys_core.methods.links import cosine_links, ease_links, most_popular, tie_breaks, voices
+from recsys_core.methods.links import LINKS_PER_ROW, cosine_links, most_popular, tie_breaks, voices
+from recsys_core.methods.regression import ease_links
 from recsys_core.model.neighbours import NeighbourModel
 from recsys_core.progress import Progress, part, quiet
 
@@ -35,8 +35,8 @@ letting an item explain itself:
 $$\min_W \lVert X - XW \rVert^2 + \lambda \lVert W \rVert^2, \quad W_{ii} = 0$$
 The answer is $W_{ji} = -P_{ji} / P_{ii}$ with $P = (X^\top X + \lambda I)^{-1}$. An item's score is
 the sum of its weights from the items in the history; popularity breaks ties. In a large catalogue
-only the most popular items enter the regression, the others are linked by shared audience, and
-the smallest weights are dropped.
+only the most popular items are regressed, each on the two thousand or so nearest to it; the others
+are linked by shared audience, and the smallest weights are dropped.
 """
 
     regularization: float = setting(
@@ -80,9 +80,14 @@ the smallest weights are dropped.
         if tail.any():
             rest = part(progress, 0.8, 1)
             near = cosine_links(
-                histories.seen, voices(histories), TAIL_NEIGHBOURS, TAIL_SHRINKAGE, rest
+                histories.seen,
+                voices(histories),
+                TAIL_NEIGHBOURS,
+                TAIL_SHRINKAGE,
+                rest,
+                LINKS_PER_ROW * tail,
             )
-            links += diags_array(tail * np.float32(TAIL_WEIGHT)) @ near
+            links += np.float32(TAIL_WEIGHT) * near
             notes = (
                 f"The {len(head):,} most popular items were regressed; "
                 f"the other {tail.sum():,} are linked by shared audience.",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
+from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells, row_peaks
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.kernels.cooccurrence import Baskets, strongest_links
@@ -14,12 +14,12 @@ from recsys_core.methods.implicit_als import ImplicitALS
 from recsys_core.methods.kinship import learn_kinship
 from recsys_core.methods.links import (
     cosine_links,
-    ease_links,
     link_quotas,
     most_popular,
     reporter,
     voices,
 )
+from recsys_core.methods.regression import ease_links
 from recsys_core.model.kinship import Kinship
 from recsys_core.model.signals import Calendar, Signals, time_order
 from recsys_core.progress import Progress, part, quiet
@@ -117,9 +117,8 @@ def _walk_links(kinship: Kinship, head: Ints) -> Sparse:
     shape = kinship.steps.shape
     starts = csr_array((np.ones(len(head), np.float32), (head.astype(np.int32),) * 2), shape)
     visits = kinship.walk(starts, WALK_STEPS, WALK_FAINT)
-    rows = row_of_cells(visits)
-    bars = WALK_FAINT**2 * visits.max(axis=1).toarray()[rows]
-    visits.data *= (visits.data >= bars) & (visits.indices != rows)
+    strong = visits.data >= WALK_FAINT**2 * row_peaks(visits)
+    visits.data *= strong & (visits.indices != row_of_cells(visits))
     visits.eliminate_zeros()
     return visits.sorted_indices()
 

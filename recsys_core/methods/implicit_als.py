@@ -10,6 +10,7 @@ from recsys_core.arrays import Floats, Sparse, with_values
 from recsys_core.dataset import Dataset
 from recsys_core.histories import Histories
 from recsys_core.kernels.conjugate import refine_rows
+from recsys_core.kernels.lanes import padded
 from recsys_core.kernels.pairs import pair_dots
 from recsys_core.kernels.products import cross, tall_times
 from recsys_core.methods.base import Method, setting
@@ -87,9 +88,10 @@ The score $\theta^\top x$ puts items in order; it is not a rating.
             (len(data.items), self.factors), np.float32
         )
         items *= START_SPREAD * (data.histories.popularity > 0)[:, None]
+        users, items = (padded(side)[:, : self.factors] for side in (users, items))  # aligned
         for done in range(1, self.iterations + 1):
-            users, items = self._improve(by_user, users, items)
-            items, users = self._improve(by_item, items, users)
+            self._improve(by_user, users, items)
+            self._improve(by_item, items, users)
             if progress is not quiet:
                 figures = {"Objective": self._cost(data.histories, by_user.data, users, items)}
                 progress(Step(done / self.iterations, "Learning factors", figures))
@@ -104,14 +106,14 @@ The score $\theta^\top x$ puts items in order; it is not a rating.
             counts=data.implicit,
         )
 
-    def _improve(self, extra: Sparse, own: Floats, other: Floats) -> tuple[Floats, Floats]:
+    def _improve(self, extra: Sparse, own: Floats, other: Floats) -> None:
         """Improve one side. Turning both to the other's principal axes changes no score, and makes
         the blank cells' part of each row's system diagonal.
         """
         strengths, axes = np.linalg.eigh(cross(other, other))
-        own, other = tall_times(own, axes), tall_times(other, axes)
+        for side in (own, other):
+            tall_times(side, axes, out=side)
         refine_rows(extra, other, np.maximum(strengths, 0) + self.regularization, own)
-        return own, other
 
     def _cost(self, histories: Histories, extra: Floats, users: Floats, items: Floats) -> float:
         scores = pair_dots(users, items, *histories.triples()[:2])

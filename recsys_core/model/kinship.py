@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells
+from recsys_core.arrays import Floats, Ints, Sparse, row_peaks
 
 STEPS, FADING, FAINT = 10, 0.95, 0.003
 
@@ -28,8 +28,7 @@ class Kinship:
         here = starts @ self.steps
         visits = here.copy()
         for _ in range(steps - 1):
-            bars = faint * here.max(axis=1).toarray()[row_of_cells(here)]
-            here.data *= FADING * (here.data >= bars)
+            here.data *= FADING * (here.data >= faint * row_peaks(here))
             here.eliminate_zeros()
             here = here @ self.steps
             visits += here

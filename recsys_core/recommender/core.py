@@ -17,6 +17,7 @@ from recsys_core.dataset import Dataset
 from recsys_core.errors import DataError, SettingsError
 from recsys_core.histories import Histories
 from recsys_core.ids import as_ids, item_positions, positions
+from recsys_core.kernels.pool import serial_blas
 from recsys_core.methods import DEFAULT
 from recsys_core.methods.base import Method, Setting
 from recsys_core.model import Model
@@ -45,7 +46,8 @@ def train(data: Dataset, method: Method = DEFAULT, *, progress: Progress = quiet
     if why := method.unsuited(data):
         raise SettingsError(f"{method.label} cannot run on this data. {why}")
     progress(Step(0.0, "Starting"))
-    model = method.fit(data, progress)
+    with serial_blas():  # between calls, its idle threads would spin on the pool's cores
+        model = method.fit(data, progress)
     progress(Step(1.0, "Done"))
     return Recommender(data, method, model)
 

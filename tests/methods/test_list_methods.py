@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import recsys_core as rc
-from recsys_core.methods import ease
+from recsys_core.methods import ease, regression
 from tests.tables import camp, two_camps
 
 
@@ -27,6 +27,19 @@ def test_ease_is_one_ridge_regression_per_item():
         system = others.T @ others + 20 * np.eye(others.shape[1])
         expected = np.insert(np.linalg.solve(system, others.T @ x[:, item]), item, 0)
         np.testing.assert_allclose(found[:, item], expected, atol=1e-5)
+
+
+def test_ease_in_groups_is_one_ridge_regression_on_each_items_own_camp(monkeypatch):
+    for name, value in {"MOST_EXACT": 10, "GROUP": 8, "REGRESSORS": 16}.items():
+        monkeypatch.setattr(regression, name, value)
+    x, found = seen().astype(float), links(rc.EASE(regularization=20))
+    camps = np.asarray(camp(two_camps().items.index[two_camps().histories.popularity > 0]))
+    for item, weights in enumerate(found.T):
+        near = np.flatnonzero(weights)
+        system = x[:, near].T @ x[:, near] + 20 * np.eye(15)
+        expected = np.linalg.solve(system, x[:, near].T @ x[:, item])
+        np.testing.assert_allclose(weights[near], expected, atol=1e-5)
+    assert (camps[:, None] == camps)[found != 0].mean() > 0.8
 
 
 def test_ease_drops_only_its_smallest_weights(monkeypatch):
