@@ -24,6 +24,7 @@ READ_WITH = {
     "pandas with pyarrow": "from benchmarks.peers import pandas_read; pandas_read(path, 'pyarrow')",
 }
 COMPARED_AT = 25  # million
+KEPT = Path("build/generated")
 
 
 def measure(label, size, command, **variables):
@@ -37,31 +38,40 @@ def measure(label, size, command, **variables):
     print(f"| {label} | {size} | {seconds:.3g} s | {gigabytes:.2f} GB |", flush=True)
 
 
-def generate(path, millions):
+def shape(millions):
     """Readers grow with the ratings, and the catalogue with their square root."""
-    readers, books = 6400 * millions, round(12_000 * millions**0.5)
+    return 6400 * millions, round(12_000 * millions**0.5)
+
+
+def generated(millions):
+    """Simulated ratings, which are slow to make and so are kept between runs."""
+    path, (readers, books) = KEPT / f"{millions}-million.csv", shape(millions)
+    if path.exists():
+        return path
+    KEPT.mkdir(parents=True, exist_ok=True)
+    partial = path.with_stem("partial")
     # In a process of its own, since a child's peak memory starts from its parent's.
-    code = f"write_ratings({str(path)!r}, {readers}, {books}, {millions * 10**6})"
+    code = f"write_ratings({str(partial)!r}, {readers}, {books}, {millions * 10**6})"
     imported = f"from {write_ratings.__module__} import write_ratings"
     subprocess.run([sys.executable, "-c", f"{imported}; {code}"], check=True)
-    return f"{millions} million ({readers:,} × {books:,})"
+    return partial.rename(path)
 
 
-def commands(name, path, scratch, compare=True):
+def commands(name, path, scratch):
     saved = scratch / "model.recsys"
     measure("`recsys inspect`", name, [*RECSYS, "inspect", path])
     training = [*RECSYS, "recommend", path, "-o", scratch / "lists.parquet", "--save", saved]
     measure("`recsys recommend`", name, training)
     item = pd.read_parquet(scratch / "lists.parquet", columns=["item"]).item[0]
     measure("`recsys similar`, saved model", name, [*RECSYS, "similar", saved, item])
-    if compare:
-        measure("`recsys compare`", name, [*RECSYS, "compare", path])
+    measure("`recsys compare`", name, [*RECSYS, "compare", path])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="the public data sets")
     parser.add_argument("--millions", type=int, nargs="*", default=[1, 10, 25, 100])
+    parser.add_argument("--only-reading", action="store_true")
     args = parser.parse_args()
     print("| Process | Data | Time | Peak memory |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
@@ -75,12 +85,12 @@ def main():
             for name in ("ml-100k", "goodbooks"):
                 commands(name, data.ratings_file(args.folder, name), scratch)
         for millions in args.millions:
-            size = generate(path := scratch / "ratings.csv", millions)
+            path = generated(millions)
+            size = "{} million ({:,} × {:,})".format(millions, *shape(millions))
             if millions == COMPARED_AT:
                 for label, code in READ_WITH.items():
                     measure(label, size, [sys.executable, "-c", f"path = {str(path)!r}; {code}"])
-                commands(size, path, scratch)
-            else:
+            if not args.only_reading:
                 lists = [*RECSYS, "recommend", path, "-o", scratch / "lists.parquet"]
                 measure("`recsys recommend`", size, lists)
 

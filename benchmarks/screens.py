@@ -127,10 +127,9 @@ def peak_memory(server):
     return f"{int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e9:.1f} GB"
 
 
-def files_of(name, folder, scratch):
+def files_of(name, folder):
     if name == "25m":
-        scale.generate(scratch / "ratings.csv", 25)
-        return [scratch / "ratings.csv"]
+        return [scale.generated(25)]
     return (
         [] if name == "sample" else [data.ratings_file(folder, name), folder / data.FILES[name][1]]
     )
@@ -147,7 +146,7 @@ def main():
         browser = playwright.chromium.launch(**chromium)
         for name in args.sets:
             with TemporaryDirectory() as scratch:
-                files = files_of(name, args.folder, Path(scratch))
+                files = files_of(name, args.folder)
                 page = browser.new_page(viewport={"width": 1360, "height": 1400})
                 for event in ("pointerup", "keydown"):
                     mark = "() => window.lastInput = performance.now()"

@@ -15,7 +15,7 @@ from recsys_core.reading.table import as_text
 
 _PADDING = " \t\n\r\0\u00a0\u200b\u202f\u3000\ufeff"
 FLUSH_ROWS = 1 << 21
-STEP = 1 << 17  # rows at a time, where NumPy would otherwise make a wide copy of them all
+STEP = 1 << 15  # rows at a time, where NumPy would otherwise make a wide copy of them all
 
 
 @dataclass
@@ -26,10 +26,15 @@ class Coded:
 
     def recode(self, new: Ints) -> Ints:
         """Turn each row's code into `new[code]`, in place."""
-        for start in range(0, len(self.codes), STEP):
-            part = self.codes[start : start + STEP]
-            part[:] = new.take(part)
-        return self.codes
+        return gather(new, self.codes, out=self.codes)
+
+
+def gather(values: np.ndarray, places: Ints, out: np.ndarray | None = None) -> np.ndarray:
+    """`values[places]`, which NumPy does slowly for 32-bit places."""
+    out = np.empty(len(places), values.dtype) if out is None else out
+    for start in range(0, len(places), STEP):
+        out[start : start + STEP] = values.take(places[start : start + STEP])
+    return out
 
 
 def tally(codes: Ints, size: int) -> Ints:

@@ -17,7 +17,7 @@ from recsys_core.histories import Histories
 from recsys_core.reading import scale
 from recsys_core.reading.account import UNREADABLE, Account
 from recsys_core.reading.cells import Cells
-from recsys_core.reading.coding import tally
+from recsys_core.reading.coding import gather, tally
 from recsys_core.reading.dates import Times
 from recsys_core.reading.ids import blank, check_not_rounded, matches
 from recsys_core.reading.matrix import Repeats, arrange
@@ -178,7 +178,7 @@ class Ratings:
             same = times.day_first is times.month_first
             times = Times(first, first if same else times.day_first[order.data])
         if "rating" in columns:
-            values = self._values[columns.pop("rating").codes[order.data]]
+            values = gather(self._values, gather(columns.pop("rating").codes, order.data))
         else:
             values = np.ones(order.nnz)
         repeats = Repeats.of(order)

@@ -168,7 +168,8 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    with ThreadPoolExecutor(THREADS, thread_name_prefix="recsys-reader") as pool:
+    """A thread each, since three jobs would leave one of two cores idle."""
+    with ThreadPoolExecutor(max(len(jobs), 1), thread_name_prefix="recsys-reader") as pool:
         return [running.result() for running in [pool.submit(job) for job in jobs]]
 
 
