@@ -22,7 +22,7 @@ _TOPICAL = re.compile(r"genre|tag|topic|categor|subject|theme|keyword|shel[fv]",
 # Names and links identify an item. Rating totals would leak the very ratings that we predict.
 _NO_FEATURE = re.compile(
     r"(^|[\W_])(id|isbn\d*|asin|ean|sku|url|link|image|title|name|date|ratings?|reviews?|count"
-    r"|votes)($|[\W_])|(?-i:[a-z]I[dD]$)",
+    r"|votes|released)($|[\W_])|(?-i:[a-z]I[dD]$)",
     re.I,
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import os
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -109,6 +110,8 @@ MIDDLEWARE = [Middleware(check_host), Middleware(identify), Middleware(hide_path
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    # A click lets go of the GIL hundreds of times, and by default may wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)
     for chore in (_open_browser, _keep_house):
         threading.Thread(target=chore, daemon=True).start()
     yield

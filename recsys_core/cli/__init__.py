@@ -1,6 +1,7 @@
 """The `recsys` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Only the command that runs pays for its imports.
     command, module = commands.choices[arguments[0]], import_module(f"{__name__}.{arguments[0]}")
     module.add_arguments(command)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a letter must not crash
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         module.run(command.parse_intermixed_args(arguments[1:]))
     except BrokenPipeError:  # the reader, such as `head`, has had enough

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise, starmap
 from typing import Any, TypeVar, cast
 
 import numba
@@ -22,10 +23,11 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 SMALL_JOB = 4096  # cells; below this, handing over to a thread costs more than it saves
+LONG_RUN = 150_000  # cells; a longer job is cut finer, so that the threads end together
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning.
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
-_pool = ThreadPoolExecutor(THREADS, thread_name_prefix="recsys-kernel")
+_pool = ThreadPoolExecutor(max(THREADS - 1, 1), thread_name_prefix="recsys-kernel")
 _blas = ThreadpoolController().select(user_api="blas")
 _inside = threading.local()
 _lock = threading.Lock()
@@ -46,8 +48,9 @@ def over_rows(work: Callable[[int, int], object], indptr: Ints) -> None:
     if load[-1] < SMALL_JOB:
         work(0, n_rows)
         return
-    cuts = np.unique(np.searchsorted(load, np.linspace(0, load[-1], 4 * THREADS + 1)))
-    in_parallel(work, cuts.tolist())
+    runs = THREADS * min(int(load[-1]) // LONG_RUN + 1, 8)
+    cuts = np.searchsorted(load, np.arange(runs + 1) * int(load[-1]) // runs)
+    in_parallel(work, sorted(set(cuts.tolist())))
 
 
 def over_range(work: Callable[[int, int], object], count: int, size: int) -> None:
@@ -56,17 +59,33 @@ def over_range(work: Callable[[int, int], object], count: int, size: int) -> Non
 
 
 def in_parallel(work: Callable[[int, int], object], cuts: list[int]) -> None:
-    """Call `work` between each two cuts. Work that is already on the pool stays on its thread."""
+    """Call `work` between each two cuts. The caller works too, and never waits for a busy pool.
 
-    def on_pool(start: int, stop: int) -> None:
-        _inside.pool = True
-        work(start, stop)
-
-    if len(cuts) <= 2 or getattr(_inside, "pool", False):
-        list(map(work, cuts[:-1], cuts[1:]))
+    Work that starts more work keeps it on its own thread.
+    """
+    pieces = iter(list(pairwise(cuts)))
+    helpers = 0 if getattr(_inside, "shared", False) else min(THREADS, len(cuts) - 1) - 1
+    if helpers < 1:
+        list(starmap(work, pieces))
         return
+
+    def take_turns() -> None:
+        _inside.shared = True
+        try:
+            for start, stop in pieces:
+                work(start, stop)
+        finally:
+            _inside.shared = False
+            list(pieces)  # after an error, the others stop too
+
     with serial_blas():
-        list(_pool.map(on_pool, cuts[:-1], cuts[1:]))
+        helping = [_pool.submit(take_turns) for _ in range(helpers)]
+        try:
+            take_turns()
+        finally:
+            for helper in helping:
+                if not helper.cancel():
+                    helper.result()
 
 
 @contextmanager

@@ -91,7 +91,11 @@ class BayesianModel(Model):
         )
 
     def explain(self, history: Histories, item: int) -> tuple[Part, ...]:
-        return (Part("score", *self.posterior.explain(history, item)),)
+        return tuple(self.first_parts(history, np.array([item])))
+
+    def first_parts(self, history: Histories, items: Ints) -> list[Part]:
+        found = self.posterior.explain(history, self.posterior.fold_in(history), items)
+        return [Part("score", float(start), terms) for start, terms in zip(*found, strict=True)]
 
     def item_vectors(self) -> Floats:
         return self._summary[0]

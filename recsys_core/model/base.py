@@ -53,6 +53,10 @@ class Model(ABC):
     def explain(self, history: Histories, item: int) -> tuple[Part, ...]:
         """Why the one person in `history` gets this score for this item."""
 
+    def first_parts(self, history: Histories, items: Ints) -> list[Part]:
+        """What a reason is drawn from, for each item of one person's list."""
+        return [self.explain(history, item)[0] for item in items]
+
     @property
     def predicts_ratings(self) -> bool:
         return False

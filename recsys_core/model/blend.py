@@ -15,6 +15,7 @@ from recsys_core.model.facts import SHORTLIST, Ingredients
 from recsys_core.model.network import Network
 
 SHOWN_FACTORS = 12
+SHARES_AT_ONCE = 50_000  # items × cells, which bounds the memory that reasons take
 STRANGER_SHARE = 0.1  # puts a stranger's chances on the scale of a known person's next few picks
 
 
@@ -56,14 +57,20 @@ class BlendModel(Model):
         return np.take_along_axis(items, order, 1), np.take_along_axis(scores, order, 1)
 
     def explain(self, history: Histories, item: int) -> tuple[Part, ...]:
-        facts, shares = self.ingredients.shares(history, item)
-        bare = facts - shares.sum(axis=0)  # the facts with every cell's share taken away
-        baseline = self.picker(bare[None])[0, 0] if len(shares) else self._stranger_odds(item)
-        pick = Part("pick", float(baseline), shares @ self.picker.slopes(bare, facts)[:, 0])
+        (facts,), (shares,) = self.ingredients.shares(history, np.array([item]))
+        pick, bare = self._pick(item, facts, shares), facts - shares.sum(axis=0)
         if self.calibration is None:
             return (pick,)
         baseline = self.calibration.ratings(bare[None]).predicted[0]
         return pick, Part("rating", float(baseline), shares @ self.calibration.slopes(bare, facts))
+
+    def first_parts(self, history: Histories, items: Ints) -> list[Part]:
+        size = SHARES_AT_ONCE // (history.cells.nnz + 1) + 1
+        return [
+            part
+            for some in np.split(items, range(size, len(items), size))
+            for part in map(self._pick, some, *self.ingredients.shares(history, some))
+        ]
 
     def similarity(self, items: Ints) -> Floats:
         return self.ingredients.signals.kinship.similarity(items)
@@ -73,6 +80,11 @@ class BlendModel(Model):
 
     def tastes(self, histories: Histories) -> Floats:
         return self.ingredients.signals.factors.fold_in(histories)[:, :SHOWN_FACTORS]
+
+    def _pick(self, item: int, facts: Floats, shares: Floats) -> Part:
+        bare = facts - shares.sum(axis=0)  # the facts with every cell's share taken away
+        baseline = self.picker(bare[None])[0, 0] if len(shares) else self._stranger_odds(item)
+        return Part("pick", float(baseline), shares @ self.picker.slopes(bare, facts)[:, 0])
 
     def _pick_and_like(self, facts: Floats) -> Floats:
         like = np.ones(len(facts))

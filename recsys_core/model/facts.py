@@ -82,17 +82,16 @@ class Ingredients:
         lines[order] = lines.copy()
         return lines
 
-    def shares(self, history: Histories, item: int) -> tuple[Floats, Floats]:
-        """One pair's facts, and cells × facts: how much of each is owed to each cell."""
+    def shares(self, history: Histories, items: Ints) -> tuple[Floats, Floats]:
+        """One person's facts for each item, and items × cells × facts: each cell's share."""
         reading, folded = self._read(history)
-        facts = self._facts(reading, folded, np.zeros(1, int), np.array([item]))[0]
-        terms = self.signals.terms(reading, item)
-        shares = np.zeros((len(terms), len(facts)))
-        shares[:, self.first_sum : self.first_sum + terms.shape[1]] = terms
-        if self.posterior is not None:
-            shares[:, :ESTIMATES] = self.scale.shares(
-                self.posterior.explain(history, item)[1], facts
-            )
+        facts = self._facts(reading, folded, np.zeros(len(items), int), items)
+        terms = self.signals.terms(reading, items)
+        shares = np.zeros((*terms.shape[:2], facts.shape[1]))
+        shares[:, :, self.first_sum : self.first_sum + terms.shape[2]] = terms
+        if self.posterior is not None and folded is not None:
+            _, rating_terms = self.posterior.explain(history, folded, items)
+            shares[:, :, :ESTIMATES] = list(map(self.scale.shares, rating_terms, facts))
         return facts, shares
 
     def _read(self, histories: Histories) -> tuple[Reading, Folded | None]:

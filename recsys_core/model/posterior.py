@@ -13,7 +13,6 @@ from recsys_core.kernels.pairs import pair_dots
 from recsys_core.kernels.products import sparse_times
 from recsys_core.kernels.residuals import squared_errors, weigh
 from recsys_core.kernels.solve import solve_rows
-from recsys_core.model.factors import per_cell
 
 USER_NOISE_PRIOR = 10.0  # a person's noise is judged as if this many more ratings had been typical
 OPTIMISM = 1.15  # true squared errors over those of a taste that was fitted to them
@@ -123,22 +122,22 @@ class Posterior:
         variance = noise + 1 / (4 + folded.counts[rows]) + self.doubts[items, 0]
         return self.predict(folded, rows, items), self.unit * np.sqrt(variance)
 
-    def explain(self, history: Histories, item: int) -> tuple[float, Floats]:
-        """A baseline and one term per cell: what its rating says, and what having it says."""
-        cells, folded = self._standard(history), self.fold_in(history)
-        silent, shares = with_values(cells, np.zeros(cells.nnz)), damped(history).data
-        baselines, terms = [], []
+    def explain(self, history: Histories, folded: Folded, items: Ints) -> tuple[Floats, Floats]:
+        """Per item, a baseline and a term for each cell: what its rating and having it say."""
+        cells, shares, copies = self._standard(history), damped(history).data, len(items)
+        silent = with_values(cells, np.zeros(cells.nnz))[np.zeros(copies, int)]
+        weights, ridge = np.tile(folded.weights, copies), np.tile(folded.ridge, (copies, 1))
+        rated = np.searchsorted(history.cells.indices, cells.indices)
+        sizes, baselines, terms = self.sizes.terms(history.lengths)[0], [], []
         for stretch in self.stretches:
-            given = {"weights": folded.weights, "ridge": folded.ridge}
-            pull = stretch.vectors[[item]]
-            sway = solve_rows(silent, stretch.vectors, stretch.precision, pull=pull, **given)[0]
+            given = {"weights": weights, "ridge": ridge, "pull": stretch.vectors[items]}
+            sway = solve_rows(silent, stretch.vectors, stretch.precision, **given)
             surprise = folded.weights * (cells.data - stretch.offsets[cells.indices])
-            by_rating = surprise * (stretch.vectors[cells.indices] @ sway)
-            by_having = shares * (stretch.item_pull[history.cells.indices] @ sway)
-            terms.append(per_cell(history, cells.indices, by_rating) + by_having)
-            prior = self.sizes.terms(history.lengths) @ stretch.size_pull @ sway
-            baselines.append(stretch.offsets[item] + prior)
-        return float(self._average(baselines)[0]), self.unit * np.mean(terms, axis=0)
+            by_cell = shares * (sway @ stretch.item_pull[history.cells.indices].T)
+            by_cell[:, rated] += surprise * (sway @ stretch.vectors[cells.indices].T)
+            terms.append(by_cell)
+            baselines.append(stretch.offsets[items] + sway @ (sizes @ stretch.size_pull))
+        return self._average(baselines), self.unit * np.mean(terms, axis=0, dtype=np.float64)
 
     def _standard(self, histories: Histories) -> Sparse:
         rated = histories.rated

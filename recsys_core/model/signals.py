@@ -82,17 +82,17 @@ class Signals:
             blocks.append(pair_dots(reading.periods, self.calendar.activity, rows, places))
         return blocks
 
-    def terms(self, reading: Reading, item: int) -> Floats:
-        """Cells × the same signals, for one person and one item. They add up to `sums`."""
+    def terms(self, reading: Reading, items: Ints) -> Floats:
+        """Items × cells × the same signals, for one person. Over cells they add up to `sums`."""
         history, blocks = reading.histories, []
         for links in self.links:
-            strengths = links[history.cells.indices][:, [item]].toarray()
+            strengths = links[history.cells.indices][:, items].toarray().T[:, :, None]
             blocks += [reading.weights * strengths, reading.weights * strengths * abs(strengths)]
-        blocks.append(self.factors.explain(history, item)[0].terms)
+        blocks.append(np.array([part.terms for part in self.factors.first_parts(history, items)]))
         if self.calendar is not None:
             periods = self.calendar.periods(history)
-            blocks.append(periods.data * self.calendar.activity[item, periods.indices])
-        return np.column_stack(blocks)
+            blocks.append(periods.data * self.calendar.activity[items][:, periods.indices])
+        return np.dstack(blocks)
 
     def context(self, reading: Reading, rows: Ints, items: Ints) -> list[Floats]:
         """Pairs × the signals that no one cell is responsible for. The item's traits come last."""

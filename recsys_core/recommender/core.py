@@ -269,8 +269,11 @@ class Recommender:
             columns |= self._ratings(histories, rows, items)
         columns["fallback"] = lists.fallback[rows]
         if reasons:
-            pairs = zip((histories.take(row) for row in rows[:, None]), items, strict=True)
-            said = [reason(self.data, one, self.model.explain(one, i)[0]) for one, i in pairs]
+            said = []
+            for row in np.unique(rows)[:, None]:
+                one, listed = histories.take(row), lists.items[row[0]]
+                parts = self.model.first_parts(one, listed[listed >= 0])
+                said += [reason(self.data, one, part) for part in parts]
             columns["reason"] = np.where(columns["fallback"], "A general favourite", said)
         columns["note"] = ranker.notes(histories, lists).array[rows]
         return pd.DataFrame(columns, copy=False)

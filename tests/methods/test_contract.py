@@ -103,6 +103,16 @@ def test_predict_keeps_rows_and_marks_fallbacks(method):
 
 
 @every_method
+def test_a_lists_reasons_rest_on_the_same_terms_as_single_explanations(method):
+    model, history = trained(method).model, two_camps().histories.take(np.array([4]))
+    items = np.flatnonzero(model.known)[::7]
+    for item, part in zip(items, model.first_parts(history, items), strict=True):
+        alone = model.explain(history, item)[0]
+        assert part.baseline == pytest.approx(alone.baseline, abs=1e-4)
+        np.testing.assert_allclose(part.terms, alone.terms, atol=1e-4)
+
+
+@every_method
 def test_explanations_add_up(method):
     recommender = trained(method)
     lists = recommender.recommend("u4", n=40, reasons=True)
