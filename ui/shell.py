@@ -5,7 +5,6 @@ import streamlit as st
 from recsys_core.errors import RecsysError
 from recsys_core.paths import APP_FOLDER
 from ui import address, opening, show, sidebar, url
-from ui.charts import style
 
 SCREENS = {
     "data": ("Data", "database"),
@@ -28,7 +27,7 @@ pages = {
 page = st.navigation(list(pages.values()), position="hidden")
 st.set_page_config(f"{page.title} · Recsys Lab", str(LOGO), "wide", initial_sidebar_state=264)
 address.arrive(page.url_path or address.HOME)
-st.html(style.CSS)
+st.html(APP_FOLDER / "ui" / "style.css")
 url.warn_here()
 
 sidebar.navigation(pages, LOGO)

@@ -91,9 +91,10 @@ class Comparison:
     @property
     def notes(self) -> list[str]:
         """How it was tested, and what was left out."""
+        word = self.setup.word
         tested = (
             f"Lists of {self.setup.n}, from the whole catalogue, were judged for "
-            f"{len(self.hits):,} {self.setup.word.users}."
+            f"{len(self.hits):,} {word.user if len(self.hits) == 1 else word.users}."
         )
         by_reason: dict[str, list[str]] = {}
         for name, why in self.skipped.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -55,9 +56,10 @@ those how to weigh the evidence. Then it trains again on everything.
             picker, calibration = learned or (picker, calibration)
             progress = part(progress, 0.45, 1)
         ingredients = _ingredients(data, histories, sampler, progress)
+        rating_notes = () if sampler is None else (sampler.note,)
         return BlendModel(
             known=histories.popularity > 0,
-            notes=_notes(data, ingredients, picker is not None, calibration),
+            notes=_notes(data, ingredients, picker is not None, calibration) + rating_notes,
             ingredients=ingredients,
             picker=picker or fixed_picker(ingredients),
             calibration=calibration,
@@ -86,8 +88,8 @@ def _ingredients(
     else:
         listing = part(progress, 0, 0.4)  # the sampler's curve is the one worth drawing
         signals = learn_signals(data, histories, lambda step: listing(replace(step, figures={})))
-        run = sampler.final if histories is data.histories else sampler.trial
-        posterior = run(histories, part(progress, 0.4, 1))
+        run = sampler.final if histories is data.histories else partial(sampler.trial, histories)
+        posterior = run(part(progress, 0.4, 1))
     chances = stranger_chances(histories, signals.calendar)
     return Ingredients(signals, chances, posterior, rating_scale(data))
 

@@ -14,6 +14,7 @@ from recsys_core.kernels.products import cross
 from recsys_core.kernels.top import best_in_blocks
 from recsys_core.methods.base import Method, setting
 from recsys_core.methods.blending import FEWEST_RATINGS, calibrate, rating_scale
+from recsys_core.methods.few_ratings import FEW, best_fit
 from recsys_core.methods.gibbs import Chain, State
 from recsys_core.methods.patterns import audience_coordinates, catalogue_coordinates
 from recsys_core.methods.requirements import lacks_ratings
@@ -34,11 +35,18 @@ class Sampler:
     """One chain in two legs: a trial on part of the ratings, and then all of them."""
 
     def __init__(self, data: Dataset, sweeps: int) -> None:
+        self.data, self.few = data, data.n_ratings < FEW
         self.rank = 32 if data.n_ratings >= RICH else 16
         self.trial_sweeps = max(round(TRIAL_SHARE * sweeps), 2)
         self.final_sweeps = max(sweeps - self.trial_sweeps, 2)
         self.catalogue = catalogue_coordinates(data.features.matrix, CATALOGUE_PATTERNS)
         self.state = State.random(len(data.users), len(data.items), self.rank)
+
+    @property
+    def note(self) -> str:
+        if self.few:
+            return f"With under {FEW} ratings, it predicts them from one small, cautious fit."
+        return f"It predicts ratings from {self.rank - 1} hidden topics."
 
     def trial(self, histories: Histories, progress: Progress) -> Posterior:
         chain = self._chain(histories)
@@ -47,8 +55,10 @@ class Sampler:
         self.state = chain.state()
         return posterior
 
-    def final(self, histories: Histories, progress: Progress) -> Posterior:
-        chain = self._chain(histories)
+    def final(self, progress: Progress) -> Posterior:
+        if self.few:
+            return best_fit(self.data, progress)
+        chain = self._chain(self.data.histories)
         discarded = self.final_sweeps // (16 if self.state.sweeps else 4) + 1
         return chain.sample(discarded, self.final_sweeps - discarded, progress)
 
@@ -166,10 +176,10 @@ on which the 80% range and the chance of a like are calibrated.
             calibration = calibrate(scale, describe, kept, histories.keep(held), shift=False)
             del kept, describe
             progress = part(progress, TRIAL_SHARE, 1)
-        posterior = sampler.final(histories, progress)
+        posterior = sampler.final(progress)
         return BayesianModel(
             known=(histories.popularity > 0) | sampler.catalogue.any(axis=1),
-            notes=(f"It chose {sampler.rank - 1} hidden topics.", *calibration.notes),
+            notes=(sampler.note, *calibration.notes),
             posterior=posterior,
             calibration=calibration,
         )

@@ -164,6 +164,8 @@ class Chain:
             standard = items[columns, 0] + pair_dots(users, design(items), rows, columns)
             return np.asarray(self.centre + self.unit * standard)
 
-        figures = {"Unexplained noise": self.unit / float(np.sqrt(self.sharpness))}
         share = (self.done - self.start.sweeps) / (last - self.start.sweeps)
+        if self.start.sweeps and self.done - self.start.sweeps < SHOWN_SWEEPS and share < 0.5:
+            return Step(share, "Sampling")  # a second leg's mean is still too young to draw
+        figures = {"Unexplained noise": self.unit / float(np.sqrt(self.sharpness))}
         return Step(share, "Sampling", figures, predict)

@@ -13,12 +13,16 @@ NEIGHBOURS, LINKS_PER_PERSON = 20, 4
 SHRINKAGE = 10.0
 SHARPNESS = 3.5
 AGREEMENT_WEIGHT = 0.3  # of the people who rated both above their own level, and of those below
+CROWDED, CROWDED_WEIGHT = (0.25, 0.5), 0.02  # the share of people who have a typical cell's item
 
 
 def learn_kinship(histories: Histories, implicit: bool, progress: Progress) -> Kinship:
     rated = histories.rated
     groups = [(histories.seen, 1.0)]
-    if rated.nnz and not implicit:
+    if rated.nnz and not implicit and np.ptp(rated.data):
+        # Where most people have most items, as in a survey, only their opinions tell items apart.
+        reach = histories.popularity[histories.cells.indices].mean() / len(histories)
+        groups = [(histories.seen, float(np.interp(reach, CROWDED, (1, CROWDED_WEIGHT))))]
         levels = (rated.sum(axis=1) + 3 * rated.data.mean()) / (np.diff(rated.indptr) + 3)
         above = rated.data > levels[row_of_cells(rated)]
         for side in (above, ~above):

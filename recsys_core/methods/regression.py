@@ -39,8 +39,8 @@ def ease_links(
     if len(head) <= MOST_EXACT:
         invert(table, weighing)
     else:
-        places = audience_coordinates(Histories(regressed), GROUPING_RANK)
-        _invert_in_groups(table, _alike_groups(places, np.arange(len(head))), weighing)
+        coordinates = audience_coordinates(Histories(regressed), GROUPING_RANK)
+        _invert_in_groups(table, _alike_groups(coordinates, np.arange(len(head))), weighing)
     scales = -1 / np.diagonal(table)
     np.fill_diagonal(table, 0)
     links = _largest(table, scales, neighbours)

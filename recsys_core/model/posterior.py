@@ -137,7 +137,7 @@ class Posterior:
             by_cell[:, rated] += surprise * (sway @ stretch.vectors[cells.indices].T)
             terms.append(by_cell)
             baselines.append(stretch.offsets[items] + sway @ (sizes @ stretch.size_pull))
-        return self._average(baselines), self.unit * np.mean(terms, axis=0, dtype=np.float64)
+        return self._average(baselines), self.unit * np.array(terms, np.float64).mean(axis=0)
 
     def _standard(self, histories: Histories) -> Sparse:
         rated = histories.rated

@@ -139,6 +139,18 @@ def test_bayesian_places_an_unrated_item_by_its_catalogue_entry():
     assert predicted[:2].min() > predicted[2:].max() + 0.3
 
 
+def test_the_five_films_get_the_answers_that_a_reader_of_the_table_would_give():
+    auto = rc.train(rc.sample("five-films"))
+    closest = auto.similar(["Film 1", "Film 5"], n=1)
+    assert closest.title.tolist() == ["Film 2", "Film 4"]
+    film = dict(zip(auto.data.items.title, auto.data.items.index, strict=True))
+    pairs = [("Alice", "Film 3"), ("Bob", "Film 2"), ("Carol", "Film 2"), ("new", "Film 2")]
+    asked = pd.DataFrame([(who, film[title]) for who, title in pairs], columns=["user", "item"])
+    alice, bob, carol, stranger = auto.predict(asked).predicted
+    assert alice > 3 and bob > 3 and carol < 1.5 and stranger == pytest.approx(2.4, abs=0.3)
+    assert "under 200 ratings" in auto.notes[-1]
+
+
 def test_the_number_of_threads_changes_nothing():
     code = (
         "import recsys_core as rc; data = rc.load(rc.sample().to_frame().head(12_000)); "

@@ -13,8 +13,6 @@ SERIES = (TEAL, ORANGE, "#3b82d6", "#cc79a7", "#c9a800", "#8b6fd1", "#56b4e9", "
 CLEAR = "rgba(141,151,149,0.10)"
 SEQUENTIAL = [(0, CLEAR), (1, "rgba(20,151,138,0.75)")]
 DIVERGING = [(0, "rgba(224,123,34,0.75)"), (0.5, CLEAR), SEQUENTIAL[1]]
-# Plotly colours a number as if its cell were opaque; the page's own text colour reads better.
-CSS = "<style>.heatmap-label text { fill: currentColor !important }</style>"
 
 
 def figure(*traces: Any, height: int = 340, x: str = "", y: str = "", **layout: Any) -> go.Figure:

@@ -20,6 +20,10 @@ def draw(recommender: rc.Recommender) -> None:
     reader = pickers.pick_reader(word.user.capitalize(), chosen)
     crowd = cache.call(average_profile, recommender)
     own = average_profile(recommender, [reader])
+    learned = isinstance(recommender.method, rc.SVD)
+    if learned:
+        ends = cache.call(typical_items, recommender)
+        own, crowd = (profile.rename(_examples(ends, word.items)) for profile in (own, crowd))
     gap = (own - crowd).sort_values(ascending=False)
 
     st.subheader(_headline(reader, gap))
@@ -31,14 +35,24 @@ def draw(recommender: rc.Recommender) -> None:
     if len(gap) > MOST_TOPICS:
         st.caption(f"The {MOST_TOPICS} of {len(gap)} topics where they differ most from the crowd.")
 
-    if isinstance(recommender.method, rc.SVD):
+    if learned:
         st.markdown(f"##### What the patterns mean: the {word.items} at their ends")
-        show.chart(heatmap(cache.call(typical_items, recommender)))
+        show.chart(heatmap(ends))
     show.download(
         "Everyone's profile",
         lambda: recommender.profiles().reset_index(allow_duplicates=True),
         "profiles.csv",
     )
+
+
+def _examples(ends: pd.DataFrame, items: str) -> dict[str, str]:
+    """A name for each factor, after the item that is highest on it and names no other."""
+    names = {}
+    for factor in ends.columns:
+        if len(ends):
+            title = ends[factor].idxmax()
+            names[factor], ends = f"{items} like “{title}”", ends.drop(title)
+    return names
 
 
 def _headline(reader: str, gap: pd.Series) -> str:
