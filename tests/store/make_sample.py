@@ -9,6 +9,9 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 import recsys_core as rc
 from recsys_core.methods import METHODS
 from recsys_core.store import Uploads, archive
@@ -22,6 +25,13 @@ def answers(recommender):
     known = recommender.recommend(["u0", "u1"], n=3)
     new = recommender.recommend(history=NEWCOMER, n=3)
     return [*known["score"], *new["score"]]
+
+
+def dated_and_large_enough_for_a_blend():
+    data = two_camps(users=700, items=30)
+    ratings = data.to_frame()
+    days = pd.to_timedelta(np.random.default_rng(0).integers(365, size=len(ratings)), "D")
+    return rc.load(ratings.assign(time=pd.Timestamp("2025") + days), data.items.reset_index())
 
 
 def main():
@@ -40,6 +50,9 @@ def main():
             store.models(upload).put(recommender.method, recommender.model)
             expected[name] = answers(recommender)
     rc.train(data, rc.MF()).save(folder / "mf.recsys")
+    blend = rc.train(dated_and_large_enough_for_a_blend())
+    blend.save(folder / "blend.recsys")
+    expected["blend"] = answers(blend)
     (folder / "answers.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 

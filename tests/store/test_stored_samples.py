@@ -15,6 +15,9 @@ from tests.store.make_sample import OWNER, answers
 def test_stored_work_still_opens(version):
     folder = Path(__file__).with_name(f"version-{version}")
     expected = json.loads((folder / "answers.json").read_text())
+    blend = rc.open_model(folder / "blend.recsys")
+    assert "learned how to weigh" in blend.notes[0] and "dates" in blend.notes[0]
+    assert answers(blend) == pytest.approx(expected.pop("blend"), rel=1e-3, abs=1e-4)
     store = Uploads(folder / "uploads")
     [upload] = store.all()
     data, shelf = store.data(upload), store.models(upload)
