@@ -14,6 +14,7 @@ FILES = {
     "movietweetings": ("movietweetings-100k/ratings.dat", "movietweetings-100k/movies.dat"),
     "book-crossing": ("book-crossing/BX-Book-Ratings.csv", "book-crossing/BX-Books.csv"),
 }
+CLASSIC = "book-crossing-run"  # popular books and North American readers, zeros and all
 GENERATED = {"readers": 30_000, "books": 6_000, "ratings": 2_000_000, "seed": 7}
 
 
@@ -30,6 +31,15 @@ def load(folder: Path, name: str, catalogue: bool = False) -> rc.Dataset:
         with TemporaryDirectory() as scratch:
             write_ratings(path := Path(scratch, "ratings.parquet"), **GENERATED)
             return rc.load(path)
+    if name == CLASSIC:
+        files = [folder / file for file in (*FILES["book-crossing"], "book-crossing/BX-Users.csv")]
+        return rc.prepare(
+            rc.load(*files, unrated=[]),
+            catalogued_only=True,
+            merge_editions="title",
+            min_item_ratings=50,
+            keep_users={"Location": ["usa", "canada"]},
+        )
     return rc.load(
         ratings_file(folder, name),
         items=folder / FILES[name][1] if catalogue else None,

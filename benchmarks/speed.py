@@ -5,6 +5,7 @@ python -m benchmarks.speed FOLDER [--jobs mf ease] [--sets ml-1m]
 
 import argparse
 import time
+import tracemalloc
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import coo_matrix, csr_matrix
 
 import recsys_core as rc
@@ -20,10 +22,11 @@ from recsys_core.evaluation import metrics
 from recsys_core.evaluation.splits import hold_out
 from recsys_core.kernels.top import best_in_blocks
 
-SETS = ["ml-100k", "ml-1m", "goodbooks", "generated"]
+SETS = ["ml-100k", "ml-1m", "goodbooks", "generated", data.CLASSIC]
 REPEATS, LONG = 5, 4.0  # repeats stop once they have taken LONG seconds
 SAME_RMSE = 0.002
 SWEEPS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 120)
+COUNTING_POOLS = []  # a pool must outlive what it allocated
 
 
 class Timed(NamedTuple):
@@ -48,6 +51,19 @@ def timed(work):
             result = work()
             times.append(time.perf_counter() - start)
     return Timed(min(times), result)
+
+
+def peak_mb(work):
+    """The most that Python and NumPy held at once, plus the most that Arrow did."""
+    usual = pa.default_memory_pool()
+    COUNTING_POOLS.append(counting := pa.proxy_memory_pool(usual))
+    pa.set_memory_pool(counting)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1] + counting.max_memory()
+    tracemalloc.stop()
+    pa.set_memory_pool(usual)
+    return peak / 1e6
 
 
 def fastest(**contenders):
@@ -161,12 +177,14 @@ def svd(whole, split):
     """From a table of ids on both sides."""
     table = whole.to_frame()[["user", "item", "rating"]]
     item = table.item.mode()[0]
-    ours = timed(lambda: rc.train(rc.load(table, unrated=[]), rc.SVD(12)).similar([item]))
-    theirs = timed(lambda: peers.dense_neighbours(table, item))
-    shared = ours.result.similar.isin(theirs.result.index).sum()
-    return Line(
-        ours.seconds, "pivot, scikit-learn", theirs.seconds, f"{shared} of 10 neighbours shared"
+    both = (
+        lambda: rc.train(rc.load(table, unrated=[]), rc.SVD(12)).similar([item]),
+        lambda: peers.dense_neighbours(table, item),
     )
+    ours, theirs = map(timed, both)
+    shared = ours.result.similar.isin(theirs.result.index).sum()
+    found = "{} of 10 neighbours shared; {:,.0f} / {:,.0f} MB".format(shared, *map(peak_mb, both))
+    return Line(ours.seconds, "pivot, scikit-learn", theirs.seconds, found)
 
 
 JOBS = {job.__name__: job for job in (reading, mf, bayesian, implicit_als, ease, top_ten, svd)}
@@ -176,14 +194,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="without it, only generated data")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
-    parser.add_argument("--sets", nargs="+", choices=[*data.FILES, "generated"])
+    parser.add_argument("--sets", nargs="+", choices={*data.FILES, *SETS})
     args = parser.parse_args()
     print("| Job | Data | Ours | Fastest peer | Peer | Ratio | Ours / peer |\n" + "|---" * 7 + "|")
     for name in args.sets or (SETS if args.folder else ["generated"]):
         whole = data.load(args.folder, name)
         whole = whole.with_histories(whole.histories.keep(~np.isnan(whole.histories.cells.data)))
         split = hold_out(whole, "random")
-        for job in args.jobs:
+        for job in [job for job in args.jobs if name != data.CLASSIC or job == "svd"]:
             line = JOBS[job](whole, split)
             print(
                 f"| {job} | {name} | {line.ours:.3g} s | {line.peer} | {line.theirs:.3g} s "
