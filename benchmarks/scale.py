@@ -35,7 +35,8 @@ def measure(label, size, command, **variables):
     if status:
         raise SystemExit(f"This failed: {' '.join(map(str, command))}")
     seconds, gigabytes = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-    print(f"| {label} | {size} | {seconds:.3g} s | {gigabytes:.2f} GB |", flush=True)
+    busy = usage.ru_utime + usage.ru_stime
+    print(f"| {label} | {size} | {seconds:.4g} s | {busy:.4g} s | {gigabytes:.2f} GB |", flush=True)
 
 
 def shape(millions):
@@ -73,7 +74,7 @@ def main():
     parser.add_argument("--millions", type=int, nargs="*", default=[1, 10, 25, 100])
     parser.add_argument("--only-reading", action="store_true")
     args = parser.parse_args()
-    print("| Process | Data | Time | Peak memory |\n|---|---|---|---|")
+    print("| Process | Data | Time | Processor time | Peak memory |\n|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
         if args.folder:

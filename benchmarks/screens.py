@@ -24,6 +24,7 @@ from ui.visitor import COOKIE
 
 SETS = ["sample", *data.FILES, "25m"]
 CLICKS = 7
+TRAIN_MF = (driver.choose, "Method", "Matrix factorisation"), (click, "Train")
 driver.TIMEOUT = 900
 
 
@@ -78,6 +79,12 @@ class Tour:
     def _quiet_for(self):
         return self.page.evaluate("performance.now() - window.lastBusy") / 1000
 
+    def restart(self):
+        """A warm start: the sample's model is stored, and the browser has the page's scripts."""
+        go_to(self.page, "Recommend").goto("about:blank")
+        again = (lambda _: self.server.restart(),)
+        self.step("Restart to first screen", again, (driver.visit, self.server.url))
+
     def run(self, files):
         if files:
             self.step("Upload and read", (driver.upload, *files))
@@ -105,8 +112,11 @@ class Tour:
         rated = [",".join(f'"{book}":4' for book in books[: k + 1]) for k in range(CLICKS)]
         queries = [{"rated": f"{{{pairs}}}"} for pairs in rated]
         self.clicks("One more star", "cold_start", [(give_stars, 5)] * CLICKS, queries)
-        self.step("Train", (go_to, "Train"), (click, "Train"))
+        self.step("Train", (go_to, "Train"))
+        self.step("Train a matrix factorisation", *TRAIN_MF)
         self.step("Compare", (go_to, "Compare"), (self._confirm, "Compare all methods"))
+        self.step("Share", (click, "Share"), (self._confirm, "Create link"))
+        self.page.keyboard.press("Escape")
         self.step("Data", (go_to, "Data"))
         return self.figures
 
@@ -155,6 +165,8 @@ def main():
                 try:
                     start = (lambda _, server: server.__enter__(), tour.server)
                     tour.step("Start to first screen", start, (driver.visit, tour.server.url))
+                    if not files:
+                        tour.restart()
                     tour.run(files)
                 finally:
                     tour.server.__exit__()

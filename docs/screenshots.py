@@ -10,10 +10,10 @@ from tests.browser.driver import CHROMIUM_ARGS, Server, idle, visit
 
 FOLDER = Path(__file__).parent / "images"
 PICTURES = {
-    "recommend": ("recommend", 830),
+    "recommend": ("recommend", 900),
     "compare": ("compare", 900),
     "profiles": ("profiles?view=tables&data=five-films", 900),
-    "similar": ("similar?view=both&book=dune", 830),
+    "similar": ("similar?view=both&book=dune", 900),
 }
 
 

@@ -17,6 +17,7 @@ from ui.job_queue import Job, queue
 
 TINY_SAMPLE = "five-films"
 TIDY_SECONDS = 60
+FIRST_PAGE_SECONDS = 3  # loading the other kernels would hold up the first page
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ def warm_up() -> None:
     work = partial(cache.fitted, first_screen, DEFAULT)
     queue.submit(jobs.slot(first_screen, key), job, work).over.wait()
 
+    time.sleep(FIRST_PAGE_SECONDS)
     tiny = workspace.of_sample(TINY_SAMPLE).data
     for method in METHODS.values():
         with suppress(RecsysError):  # a method that needs more ratings compiles on first use

@@ -94,7 +94,7 @@ def serial_blas() -> Iterator[None]:
     global _running, _limit
     with _lock:
         if not _running:
-            _limit = _blas.limit(limits=1)
+            _limit = _on_a_passing_thread(lambda: _blas.limit(limits=1))
         _running += 1
     try:
         yield
@@ -102,4 +102,10 @@ def serial_blas() -> Iterator[None]:
         with _lock:
             _running -= 1
             if not _running:
-                _limit.restore_original_limits()
+                _on_a_passing_thread(_limit.restore_original_limits)
+
+
+def _on_a_passing_thread(call: Callable[[], object]) -> object:
+    """threadpoolctl obeys only the first thread that sets a limit, for as long as that lives."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(call).result()

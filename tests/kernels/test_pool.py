@@ -1,6 +1,8 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from recsys_core.kernels import pool
 
@@ -22,3 +24,17 @@ def test_a_caller_finishes_while_the_pool_is_busy():
     pool.over_range(lambda start, _: done.append(start), 5, 1)
     assert done == [0, 1, 2, 3, 4] and not any(job.done() for job in busy)
     release.set()
+
+
+def test_blas_is_held_to_one_thread_whichever_thread_asks():
+    def threads():
+        return {blas["num_threads"] for blas in threadpool_info() if blas["user_api"] == "blas"}
+
+    def held():
+        with pool.serial_blas():
+            return threads()
+
+    usual = threads()
+    with ThreadPoolExecutor(1) as other:
+        assert held() == other.submit(held).result() == held() == {1}
+    assert threads() == usual
