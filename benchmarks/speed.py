@@ -23,9 +23,9 @@ from recsys_core.evaluation.splits import hold_out
 from recsys_core.kernels.top import best_in_blocks
 
 SETS = ["ml-100k", "ml-1m", "goodbooks", "generated", data.CLASSIC]
-REPEATS, LONG = 5, 4.0  # repeats stop once they have taken LONG seconds
+REPEATS, LONG = 5, 2.5  # repeats stop once they have taken LONG seconds
 SAME_RMSE = 0.002
-SWEEPS = (4, 6, 8, 12, 16, 24, 32, 48, 64, 120)
+SWEEPS = (4, 6, 8, 10, 12, 16, 24, 32, 48, 64, 120)
 COUNTING_POOLS = []  # a pool must outlive what it allocated
 
 

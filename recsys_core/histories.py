@@ -62,6 +62,11 @@ class Histories:
         return np.bincount(self.cells.indices, minlength=self.n_items)
 
     @cached_property
+    def best_known(self) -> Ints:
+        """Every item's column, the most popular first."""
+        return np.argsort(-self.popularity, kind="stable")
+
+    @cached_property
     def rated(self) -> Sparse:
         """The cells that hold a rating."""
         unrated = np.isnan(self.cells.data)

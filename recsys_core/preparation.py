@@ -116,7 +116,7 @@ def _main_editions(data: Dataset, by: str) -> Ints:
         title = key.str.lower().str.replace(r"[ .,:;'’\"-]", "", regex=True)
         key = title.where(author != "", key) + "\n" + author
     work, _ = pd.factorize(key)
-    by_readers = np.argsort(-data.histories.popularity, kind="stable")
+    by_readers = data.histories.best_known
     _, first = np.unique(work[by_readers], return_index=True)
     return by_readers[first][work].astype(np.int32)
 

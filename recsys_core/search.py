@@ -16,6 +16,8 @@ class ItemSearch:
 
     def find(self, query: str, most: int) -> pd.Index:
         """Items that have every word, whatever the case and accents. Whole titles come first."""
+        if not query:
+            return self.text.index[:most]
         folded = _folded(pd.Series([query], dtype=str)).iloc[0]
         found = self.text
         for word in folded.split():
@@ -25,7 +27,7 @@ class ItemSearch:
 
 
 def item_search(data: Dataset) -> ItemSearch:
-    items = data.items.iloc[np.argsort(-data.histories.popularity, kind="stable")]
+    items = data.items.iloc[data.histories.best_known]
     authors = items["author"].astype(str).fillna("") if "author" in items else ""
     return ItemSearch(_folded(items["title"] + "\n" + authors + "\n" + items.index))
 

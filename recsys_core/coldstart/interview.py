@@ -39,7 +39,7 @@ class Interview:
     @classmethod
     def of(cls, data: Dataset) -> Interview:
         histories = data.histories
-        candidates = np.argsort(-histories.popularity, kind="stable")[:WELL_KNOWN]
+        candidates = histories.best_known[:WELL_KNOWN]
         candidates = candidates[histories.popularity[candidates] > 0]
         knows_one = histories.seen @ np.isin(np.arange(histories.n_items), candidates) > 0
         cells = histories.take(sample(knows_one, PANEL)).cells

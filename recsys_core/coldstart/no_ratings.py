@@ -55,7 +55,7 @@ class Tastes:
     def _from_ratings(cls, data: Dataset) -> Tastes:
         seen = at_most(data, FACTOR_ROWS).histories.seen.astype(np.float64)
         vectors = truncated_svd(seen, FACTORS + 1)[0][:, 1:]  # the first is only popularity
-        familiar = np.argsort(-data.histories.popularity, kind="stable")[:FAMILIAR]
+        familiar = data.histories.best_known[:FAMILIAR]
         titles, among = data.items["title"].to_numpy()[familiar], vectors[familiar]
         ends = zip(titles[among.argmin(axis=0)], titles[among.argmax(axis=0)], strict=True)
         names = tuple(

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from recsys_core.arrays import Ints
 
@@ -94,7 +94,8 @@ def serial_blas() -> Iterator[None]:
     global _running, _limit
     with _lock:
         if not _running:
-            _limit = _on_a_passing_thread(lambda: _blas.limit(limits=1))
+            with _control():
+                _limit = _blas.limit(limits=1)
         _running += 1
     try:
         yield
@@ -102,10 +103,13 @@ def serial_blas() -> Iterator[None]:
         with _lock:
             _running -= 1
             if not _running:
-                _on_a_passing_thread(_limit.restore_original_limits)
+                with _control():
+                    _limit.restore_original_limits()
 
 
-def _on_a_passing_thread(call: Callable[[], object]) -> object:
-    """threadpoolctl obeys only the first thread that sets a limit, for as long as that lives."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(call).result()
+@contextmanager
+def _control() -> Iterator[None]:
+    """threadpoolctl ignores all but the first thread that sets OpenBLAS's limit, until cleared."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()

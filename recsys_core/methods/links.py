@@ -48,7 +48,7 @@ def cosine_links(
 
 def most_popular(histories: Histories, most: int, at_least: int) -> Ints:
     """The columns of the items that most people have."""
-    order = np.argsort(-histories.popularity, kind="stable")[:most]
+    order = histories.best_known[:most]
     return np.sort(order[histories.popularity[order] >= at_least])
 
 

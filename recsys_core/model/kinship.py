@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from recsys_core.arrays import Floats, Ints, Sparse, row_peaks
+from recsys_core.arrays import Floats, Ints, Sparse, row_of_cells, row_peaks
 
 STEPS, FADING, FAINT = 10, 0.95, 0.003
 
@@ -39,7 +39,9 @@ class Kinship:
         shape = (len(items), len(self.closeness))
         places = items.astype(np.int32), np.arange(len(items) + 1, dtype=np.int32)
         starts = csr_array((np.ones(len(items), np.float32), *places), shape)
-        block = self.walk(starts, STEPS, FAINT).toarray()
-        block[np.arange(len(items)), items] = 0
-        block /= np.maximum(block.max(axis=1, keepdims=True), 1e-30)
-        return np.where(block > 0, block * self.closeness[items, None], -np.inf)
+        visits = self.walk(starts, STEPS, FAINT)
+        visits.data *= visits.indices != items[row_of_cells(visits)]
+        visits.eliminate_zeros()
+        rows, block = row_of_cells(visits), np.full(shape, -np.inf, np.float32)
+        block[rows, visits.indices] = visits.data / row_peaks(visits) * self.closeness[items[rows]]
+        return block

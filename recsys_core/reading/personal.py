@@ -138,7 +138,7 @@ def _by_title(titles: list[str], columns: dict[str, pa.Array], data: Dataset) ->
     wanted = {_title_key(spelt) for title in titles for spelt in (title, title.partition(":")[0])}
     candidates: defaultdict[str, list[int]] = defaultdict(list)
     known = items["title"].tolist()
-    for at in np.argsort(-data.histories.popularity, kind="stable").tolist():
+    for at in data.histories.best_known.tolist():
         if (key := _title_key(known[at])) and key in wanted:
             candidates[key].append(at)
     authors, years = _column(columns, "author"), _column(columns, "year")

@@ -14,7 +14,7 @@ def item_map(recommender: Recommender, also: Ints) -> pd.DataFrame:
     differ most. Vectors are scaled to length 1 first, or the map would show only popularity.
     """
     data, model = recommender.data, recommender.model
-    famous = np.argsort(-data.histories.popularity, kind="stable")[:BEST_KNOWN]
+    famous = data.histories.best_known[:BEST_KNOWN]
     items = np.union1d(famous, also)
     items = items[model.known[items]]
     vectors = np.asarray(model.item_vectors())[items].astype(np.float64)

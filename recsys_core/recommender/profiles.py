@@ -72,7 +72,7 @@ def average_profile(recommender: Recommender, users: list[str] | None = None) ->
 def typical_items(recommender: Recommender) -> pd.DataFrame:
     """Items × learned factors: for each factor, the well-known items at its two ends."""
     data, model = recommender.data, recommender.model
-    famous = np.argsort(-data.histories.popularity, kind="stable")[:200]
+    famous = data.histories.best_known[:200]
     famous = famous[model.known[famous]]
     vectors = np.asarray(model.item_vectors())[famous]
     names = np.array(model.taste_names[-vectors.shape[1] :])

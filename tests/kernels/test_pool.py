@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from recsys_core.kernels import pool
 
@@ -35,6 +35,7 @@ def test_blas_is_held_to_one_thread_whichever_thread_asks():
             return threads()
 
     usual = threads()
+    threadpool_limits(max(usual), "blas")  # as another library might
     with ThreadPoolExecutor(1) as other:
-        assert held() == other.submit(held).result() == held() == {1}
+        assert other.submit(held).result() == held() == other.submit(held).result() == {1}
     assert threads() == usual

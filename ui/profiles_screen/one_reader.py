@@ -26,7 +26,9 @@ def draw(recommender: rc.Recommender) -> None:
         own, crowd = (profile.rename(_examples(ends, word.items)) for profile in (own, crowd))
     gap = (own - crowd).sort_values(ascending=False)
 
-    st.subheader(_headline(reader, gap))
+    st.subheader(
+        _headline(f"{word.user.capitalize()} {reader}" if reader.isdigit() else reader, gap)
+    )
     topics = gap.abs().nlargest(MOST_TOPICS).index
     table = pd.DataFrame({"own": own, "crowd": crowd}).loc[gap.index[gap.index.isin(topics)]]
     table.columns = pd.Index([reader, f"The average {word.user}"])

@@ -65,8 +65,14 @@ def pick_readers(label: str, chosen: url.Param[list[str]], most: int) -> list[st
 
 
 def typical_reader(data: Dataset) -> str:
-    """Someone with enough history to be interesting, and little enough to take in."""
-    return str(data.users.index[int(np.abs(data.histories.lengths - TYPICAL_HISTORY).argmin())])
+    return cache.call(_typical_reader, data)
+
+
+def _typical_reader(data: Dataset) -> str:
+    """Someone with enough history to be interesting, little enough to take in, and titles on it."""
+    lengths, untitled = data.histories.lengths, data.items.index == data.items["title"]
+    nameless = 0 if untitled.all() else data.histories.seen @ untitled
+    return str(data.users.index[int((np.abs(lengths - TYPICAL_HISTORY) + nameless).argmin())])
 
 
 def _search_readers(name: str) -> tuple[str, pd.Index]:
