@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import recsys_core as rc
-from benchmarks.data import FILES, load
+from benchmarks.data import load
 from recsys_core.arrays import Ints
 from recsys_core.coldstart.curve import ndcg_around, newcomer_curve
 from recsys_core.coldstart.interview import Interview
@@ -57,7 +57,7 @@ def answered(known: Histories, ask: Callable[[Histories, Ints], int | None]) -> 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("names", nargs="*", default=list(FILES)[:4])
+    parser.add_argument("names", nargs="*", default=["ml-100k", "ml-1m", "movietweetings"])
     args, behind = parser.parse_args(), False
     for name in args.names:
         data = load(args.folder, name, catalogue=True)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections import Counter
@@ -21,6 +23,7 @@ RUNNING = 3
 RUNNING_EACH = 2  # fewer than RUNNING, so that one visitor never holds every place
 ACTIVE = 120
 ACTIVE_EACH = 4
+JOB_NICENESS = 7
 MOST_STEPS = 4000
 LESS_MEMORY = "Choose fewer factors or a lighter method, or leave out rarely rated items."
 
@@ -175,6 +178,8 @@ class JobQueue:
             threading.Thread(target=self._run, args=arguments, name="job", daemon=True).start()
 
     def _run(self, job: Job[Any], work: Callable[[Progress], Any]) -> None:
+        if sys.platform == "linux":  # where this lowers one thread, so that clicks go first
+            os.nice(JOB_NICENESS)
         try:
             job.result = work(job.report)
         except Cancelled:

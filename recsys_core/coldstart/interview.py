@@ -31,7 +31,7 @@ class Interview:
     question is the one that splits those people into the most different tastes.
     """
 
-    data: Dataset
+    liked: float  # the lowest rating that is a like
     candidates: Ints  # best known first
     opinions: csc_array  # panel × items: 1 for a dislike, 2 for a like
     tastes: Floats  # panel × TASTES
@@ -43,11 +43,11 @@ class Interview:
         candidates = candidates[histories.popularity[candidates] > 0]
         knows_one = histories.seen @ np.isin(np.arange(histories.n_items), candidates) > 0
         cells = histories.take(sample(knows_one, PANEL)).cells
-        liked = _liked(data, cells.data)
+        liked = _liked(data.liked, cells.data)
         signs = with_values(cells, np.where(liked, 1.0, -0.5))
         signs = diags_array(np.diff(cells.indptr) ** -0.5) @ signs
         tastes = signs @ truncated_svd(signs, TASTES)[0]
-        return cls(data, candidates, with_values(cells, 1.0 + liked).tocsc(), tastes)
+        return cls(data.liked, candidates, with_values(cells, 1.0 + liked).tocsc(), tastes)
 
     def ask(self, history: Histories, unread: Ints) -> int | None:
         """The next item for the one person in `history`, or None when none is left."""
@@ -78,7 +78,7 @@ class Interview:
 
     def _alike(self, history: Histories, unread: Ints) -> Floats:
         """Each panel member's share of our belief about who the newcomer is."""
-        liked, items = _liked(self.data, history.cells.data), history.cells.indices
+        liked, items = _liked(self.liked, history.cells.data), history.cells.indices
         belief = np.zeros(len(self.tastes))
         answers = (items[liked], AFTER_LIKE), (items[~liked], AFTER_DISLIKE), (unread, AFTER_UNREAD)
         for some, factors in answers:
@@ -93,6 +93,6 @@ class Interview:
             belief *= 0.7
 
 
-def _liked(data: Dataset, values: Floats) -> Mask:
+def _liked(least: float, values: Floats) -> Mask:
     """Having an item without rating it counts in its favour."""
-    return ~(values < data.liked)
+    return ~(values < least)
