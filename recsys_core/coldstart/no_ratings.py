@@ -35,7 +35,6 @@ def by_average(data: Dataset, baseline: str, n: int = 10) -> pd.DataFrame:
 class Tastes:
     """Things that a newcomer can ask for more or less of."""
 
-    data: Dataset
     names: tuple[str, ...]  # the most read first
     vectors: Floats  # items × names, within ±1
     learned: bool  # from the ratings, since the catalogue has no topics
@@ -49,7 +48,7 @@ class Tastes:
         # A rank such as "Higher year" is set for every item, so it would always lead.
         reach = (data.histories.popularity @ topics) * ~(topics != 0).all(axis=0)
         order = np.argsort(-reach, kind="stable")
-        return cls(data, tuple(names[order].tolist()), topics[:, order], False)
+        return cls(tuple(names[order].tolist()), topics[:, order], False)
 
     @classmethod
     def _from_ratings(cls, data: Dataset) -> Tastes:
@@ -61,16 +60,16 @@ class Tastes:
         names = tuple(
             f"Taste {k}: from “{low}” to “{high}”" for k, (low, high) in enumerate(ends, start=1)
         )
-        return cls(data, names, vectors / np.abs(vectors).max(axis=0), True)
+        return cls(names, vectors / np.abs(vectors).max(axis=0), True)
 
-    def best(self, stated: Mapping[str, float], n: int = 10) -> pd.DataFrame:
+    def best(self, data: Dataset, stated: Mapping[str, float], n: int = 10) -> pd.DataFrame:
         """The items that fit these tastes, by name from −1 to 1. Fame settles near ties."""
         weights = np.array([stated.get(name, 0.0) for name in self.names])
-        fame = np.log1p(self.data.histories.popularity)
+        fame = np.log1p(data.histories.popularity)
         fit = self.vectors @ weights / (np.abs(weights).max(initial=0) or 1)
         listed = (fame > 0) | self.vectors.any(axis=1)
-        frame = _best(self.data, fit + FAME * fame / fame.max(), listed, n)
-        matches = self.vectors[positions(self.data.items.index, frame["item"])] * (weights > 0)
+        frame = _best(data, fit + FAME * fame / fame.max(), listed, n)
+        matches = self.vectors[positions(data.items.index, frame["item"])] * (weights > 0)
         return frame.assign(matches=[", ".join(np.array(self.names)[row > 0]) for row in matches])
 
 

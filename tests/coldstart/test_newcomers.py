@@ -68,13 +68,13 @@ def test_shrinking_demotes_a_fluke():
 
 def test_stated_tastes_choose_the_camp():
     tastes = Tastes.of(two_camps())
-    assert set(camp(tastes.best({"Odd": 0.25}).item)) == {1}
-    assert set(camp(tastes.best({"Odd": -1}).item)) == {0}
+    assert set(camp(tastes.best(two_camps(), {"Odd": 0.25}).item)) == {1}
+    assert set(camp(tastes.best(two_camps(), {"Odd": -1}).item)) == {0}
 
 
 def test_without_a_catalogue_a_learned_taste_runs_between_the_camps():
-    tastes = Tastes.of(rc.load(two_camps().to_frame()))
-    left, right = (set(camp(tastes.best({tastes.names[0]: end}).item)) for end in (-1, 1))
+    tastes = Tastes.of(data := rc.load(two_camps().to_frame()))
+    left, right = (set(camp(tastes.best(data, {tastes.names[0]: end}).item)) for end in (-1, 1))
     assert tastes.learned and left | right == {0, 1} and not left & right
     assert right == set(camp([tastes.names[0].split()[-1].strip("“”")]))
 

@@ -30,7 +30,7 @@ def draw(data: rc.Dataset) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left, st.container(border=True, gap="xsmall"):
         stated = _stated(tastes)
-    top = tastes.best(stated)
+    top = tastes.best(data, stated)
     first = text.markdown(top["title"].iloc[0])
     moved = any(stated.values())
     headline.subheader(
