@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.driver import CHROMIUM_ARGS, Server
+from tests.browser.driver import CHROMIUM_ARGS, TIMEOUT, Server
 
 
 def pytest_collection_modifyitems(items):
@@ -18,6 +18,7 @@ def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("Chromium is not installed")
+    playwright.expect.set_options(timeout=TIMEOUT * 1000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium, args=CHROMIUM_ARGS)
 
@@ -28,7 +29,9 @@ def new_page(browser):
 
     def new_page(**options):
         options = {"viewport": {"width": 1360, "height": 1000}, **options}
-        return browser.new_context(**options).new_page()
+        profile = browser.new_context(**options)
+        profile.set_default_timeout(TIMEOUT * 1000)
+        return profile.new_page()
 
     yield new_page
     for profile in browser.contexts:

@@ -16,6 +16,18 @@ CHROMIUM_ARGS = [
     "--disable-quic",
 ]
 TIMEOUT = 120  # seconds; a first run compiles the kernels
+# A busy machine can be silent for longer than any pause, so pages record what they are waiting for.
+WATCH = """if (!window.watched) {
+    window.watched = true;
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.unanswered = true;
+        this.addEventListener('message', () => (window.unanswered = false), {once: true});
+        send.call(this, message);
+    };
+    new MutationObserver(() => (window.lastChange = performance.now()))
+        .observe(document, {subtree: true, childList: true, characterData: true});
+}"""
 
 
 class Server:
@@ -64,16 +76,21 @@ class Server:
 
 
 def idle(page):
-    """Wait until the script has finished, no job is drawing, and that has held for a moment."""
-    page.evaluate("window.lastBusy = performance.now()")
+    """Wait until the server has answered, nothing is running or half drawn, and that has held."""
+    page.evaluate("window.lastBusy = window.lastChange = performance.now()")
     page.wait_for_function(
         """() => {
+            const all = (selector) => [...document.querySelectorAll(selector)];
             const app = document.querySelector('[data-testid=stApp]');
-            const busy = app?.dataset.testScriptState !== 'notRunning'
-                || !document.querySelector('h1')
-                || document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]');
-            if (busy) window.lastBusy = performance.now();
-            return performance.now() - window.lastBusy > 400;
+            if (window.unanswered || app?.dataset.testScriptState !== 'notRunning'
+                || !all('h1').length
+                || all('[data-testid=stProgress], [data-testid=stSkeleton]').length)
+                window.lastBusy = performance.now();
+            // A table is a canvas; the cells that tests read follow it after a delay.
+            if (all('[data-testid=stDataFrame]').some(
+                (table) => table.checkVisibility() && !table.querySelector('th')))
+                window.lastChange = performance.now();
+            return performance.now() - Math.max(window.lastBusy, window.lastChange) > 400;
         }""",
         timeout=TIMEOUT * 1000,
     )
@@ -81,6 +98,7 @@ def idle(page):
 
 
 def visit(page, url):
+    page.add_init_script(WATCH)
     page.goto(url)
     return idle(page)
 

@@ -32,9 +32,12 @@ def shared_link(page):
 
 def answer(page):
     """The headline and every table's cells."""
-    main = page.get_by_test_id("stMain")
-    expect(main.locator("td").first).to_be_attached()
-    return main.locator("h3, td").all_text_contents()
+    return page.get_by_test_id("stMain").locator("h3, td")
+
+
+def read(page):
+    expect(page.locator("td").first).to_be_attached()
+    return answer(page).all_text_contents()
 
 
 def heading(page):
@@ -45,7 +48,7 @@ def test_a_deep_link_is_a_fresh_servers_first_request(server, new_page):
     server.restart()
     page = visit(new_page(), f"{server.url}/similar?book=dune&model=mf,factors:8")
     assert heading(page) == "Similar books"
-    assert "Dune" in answer(page)[0]
+    assert "Dune" in read(page)[0]
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Simulated")
     assert "model=mf%2Cfactors%3A8" in go_to(page, "Recommend").url
 
@@ -53,19 +56,19 @@ def test_a_deep_link_is_a_fresh_servers_first_request(server, new_page):
 def test_refresh_back_and_returning_keep_the_selections(server, new_page):
     page = new_page()
     visit(page, f"{server.url}/recommend?model=mf&reader=reader-0007")
-    first = answer(page)
+    first = read(page)
     page.get_by_test_id("stButtonGroup").get_by_text("For one book").click()
-    second = answer(idle(page))
+    second = read(idle(page))
     assert second != first
 
     page.reload()
-    assert answer(idle(page)) == second
+    expect(answer(idle(page))).to_have_text(second)
     go_to(page, "Similar books")
-    assert answer(go_to(page, "Recommend")) == second
+    expect(answer(go_to(page, "Recommend"))).to_have_text(second)
     for _ in range(3):
         page.go_back()
         idle(page)
-    assert answer(page) == first
+    expect(answer(page)).to_have_text(first)
     page.go_back()
     assert page.url == "about:blank"
 
@@ -77,17 +80,17 @@ def test_a_shared_upload_survives_a_restart_until_it_is_revoked(server, new_page
     )
     key = owner.url.rpartition("data=")[2]
     visit(owner, f"{server.url}/recommend?data={key}&model=mf&reader=jane.u7&n=4")
-    owners, link = answer(owner), shared_link(owner)
+    owners, link = read(owner), shared_link(owner)
     expect(owner.get_by_role("dialog")).to_contain_text("won't open anywhere else")
     assert "jane" not in link
-    assert answer(visit(viewer, link)) == owners
+    expect(answer(visit(viewer, link))).to_have_text(owners)
 
     def stored_models():
         return {p: p.stat().st_mtime_ns for p in server.home.glob(f"uploads/{key}/models*/mf*")}
 
     trained = stored_models()
     server.restart()
-    assert answer(visit(viewer, link)) == owners
+    expect(answer(visit(viewer, link))).to_have_text(owners)
     assert len(trained) == 1
     assert stored_models() == trained
 
