@@ -9,6 +9,8 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from recsys_core.arrays import Floats, Sparse
 from recsys_core.dataset import Dataset
+from recsys_core.kernels.pool import serial_blas
+from recsys_core.kernels.products import gram_times
 from recsys_core.methods.base import Method, setting
 from recsys_core.model.factors import FactorModel
 from recsys_core.progress import Progress, Step, quiet
@@ -70,21 +72,22 @@ arbitrary sign, the entry of largest magnitude is made positive.
 def truncated_svd(matrix: Sparse, rank: int, progress: Progress = quiet) -> tuple[Floats, Floats]:
     """Up to `rank` right singular vectors, as columns, and their values, largest first."""
     tall = matrix if matrix.shape[0] >= matrix.shape[1] else matrix.T
-    wide, side = tall.T, tall.shape[1]
+    side = tall.shape[1]
     if side <= max(SMALL_SIDE, 2 * rank):
-        squares, vectors = np.linalg.eigh((wide @ tall).toarray())
+        squares, vectors = np.linalg.eigh((tall.T @ tall).toarray())
     else:
-        products = 0
+        products, product = 0, gram_times(tall.tocsr())
 
-        def gram_times(vector: Floats) -> Floats:
+        def watched(vector: Floats) -> Floats:
             nonlocal products
             products += 1
             progress(Step(products / (products + 2 * rank), "Finding components"))
-            return np.asarray(wide @ (tall @ vector))
+            return product(vector)
 
-        gram = LinearOperator((side, side), gram_times, dtype=matrix.dtype)
+        gram = LinearOperator((side, side), watched, dtype=np.float64)
         start = np.random.default_rng(0).standard_normal(side)
-        squares, vectors = eigsh(gram, rank, v0=start, tol=1e-8)
+        with serial_blas():
+            squares, vectors = eigsh(gram, rank, v0=start, tol=1e-7)
 
     order = np.argsort(-squares)[:rank]
     order = order[squares[order] > NEGLIGIBLE**2 * squares.max()]

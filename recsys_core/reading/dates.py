@@ -73,11 +73,11 @@ def read_times(column: pa.Array, unit: str) -> Times:
         ticks = stamps.cast(pa.int64()).to_numpy(zero_copy_only=False)
         seconds = _in_range(ticks / _PER_SECOND[stamps.type.unit])
         return Times(seconds, seconds)
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # unless all are numbers
-        column[:8].cast(pa.float64(), safe=False)  # failing is slow on a whole column
-        numbers = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        seconds = _from_numbers(numbers, unit)
+    if (numbers := _all_as(column, pa.float64())) is not None:
+        seconds = _from_numbers(numbers.to_numpy(zero_copy_only=False), unit)
         return Times(seconds, seconds)
+    if (stamps := _all_as(column, pa.timestamp("us"))) is not None:  # ISO 8601, with no zone
+        return read_times(stamps, unit)
     coded = as_text(column).dictionary_encode()
     texts, rows = pc.utf8_trim_whitespace(coded.dictionary), coded.indices.to_numpy()
     seconds = _from_numbers(plain_numbers(texts), unit)
@@ -92,6 +92,13 @@ def read_times(column: pa.Array, unit: str) -> Times:
     month_first = read(r"\3y\1-\2")
     either = pc.any(pc.match_substring_regex(days.dictionary, _YEAR_LAST)).as_py()
     return Times(month_first, read(r"\3y\2-\1") if either else month_first)
+
+
+def _all_as(column: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        column[:8].cast(kind, safe=False)  # failing is slow on a whole column
+        return column.cast(kind, safe=False)
+    return None
 
 
 def _without_clock(texts: pa.Array) -> tuple[pa.DictionaryArray, Floats]:

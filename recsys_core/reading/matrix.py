@@ -3,35 +3,55 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
 from recsys_core.arrays import Floats, Ints, Sparse
 from recsys_core.histories import Histories
+from recsys_core.reading.coding import STEP
+from recsys_core.reading.table import THREADS, side_by_side
 
 
 def arrange(rows: Ints, items: Ints, shape: tuple[int, int]) -> Sparse:
     """A cell for each pair, holding its position in the input. Repeats lie together, in order.
 
-    Each change of format is a stable counting sort, and neither adds repeats up.
+    `items` is used up.
     """
     count = len(rows)
-    if _ascends(rows, then=items):  # as many files are saved
+    if (rows[1:] >= rows[:-1]).all():  # as many files are saved
         starts = np.searchsorted(rows, np.arange(shape[0] + 1, dtype=rows.dtype)).astype(np.int32)
-        return csr_array((np.arange(count, dtype=np.int32), items, starts), shape=shape)
-    if _ascends(items, then=rows):
-        return arrange(items, rows, (shape[1], shape[0])).T.tocsr()
-    each = np.arange(count + 1, dtype=np.int32)
-    by_item = csr_array((rows, items, each), shape=(count, shape[1])).tocsc()
-    del each, rows, items
-    return csc_array((by_item.indices, by_item.data, by_item.indptr), shape=shape).tocsr()
+        places = np.arange(count, dtype=np.int32)
+    else:  # the change of format is a stable counting sort
+        each = np.arange(count + 1, dtype=np.int32)
+        by_row = csr_array((items, rows, each), shape=(count, shape[0])).tocsc()
+        places, items, starts = by_row.indices, by_row.data, by_row.indptr
+    order = csr_array((places, items, starts), shape=shape)
+    if not order.has_sorted_indices:
+        # Cutting on both sides of a row leaves runs that are short, or else one row.
+        ends = np.searchsorted(starts, np.arange(0, count, STEP), side="right")
+        runs = list(pairwise(np.unique([*(ends - 1), *ends, shape[0]]).tolist()))
+        shares = np.array_split(runs, THREADS)
+        side_by_side([partial(_sort_rows, order, share) for share in shares])
+        order.has_sorted_indices = True
+    return order
 
 
-def _ascends(first: Ints, then: Ints) -> bool:
-    if (first[1:] < first[:-1]).any():
-        return False
-    return not ((then[1:] < then[:-1]) & (first[1:] == first[:-1])).any()
+def _sort_rows(order: Sparse, runs: Ints) -> None:
+    """Sort by item, in place. Row, item and place go in one number, which NumPy sorts fastest."""
+    for first, last in runs.tolist():
+        starts = order.indptr[first : last + 1].astype(np.int64)
+        items, places = (array[starts[0] : starts[-1]] for array in (order.indices, order.data))
+        bits = len(items).bit_length()
+        keys = np.repeat((starts[:-1] - starts[0]) * order.shape[1], np.diff(starts))
+        keys += items
+        keys <<= bits
+        keys += np.arange(len(keys))
+        keys.sort()
+        keys &= (1 << bits) - 1
+        items[:], places[:] = items.take(keys), places.take(keys)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from recsys_core.kernels.conjugate import refine_rows
 from recsys_core.kernels.inverse import invert
-from recsys_core.kernels.products import cross, sparse_times, tall_times
+from recsys_core.kernels.products import cross, gram_times, sparse_times, tall_times
 from recsys_core.kernels.residuals import squared_errors, weigh
 
 
@@ -35,6 +35,16 @@ def test_products(width):
     np.testing.assert_allclose(sparse_times(cells, table), cells.toarray() @ table, atol=1e-4)
     np.testing.assert_allclose(tall_times(tall, table), tall @ table, atol=1e-4)
     np.testing.assert_allclose(cross(tall, tall[:, :width]), tall.T @ tall[:, :width], atol=1e-2)
+
+
+@pytest.mark.parametrize("width", [1, 60, 9000])
+def test_gram_product_in_one_piece_or_several(width):
+    random = np.random.default_rng(width)
+    cells, vector = ragged(random, width).astype(float), random.normal(size=width)
+    cells.data[::3] = 0
+    table, stored = cells.toarray(), cells.nnz
+    np.testing.assert_allclose(gram_times(cells)(vector), table.T @ (table @ vector))
+    assert cells.nnz == stored  # a zero is a rating, and stays one
 
 
 def test_weights_and_errors():

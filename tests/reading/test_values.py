@@ -157,6 +157,13 @@ def test_clock_times():
     assert seconds.tolist() == [300, 43_530, 86_340, 25_201.5]
 
 
+@pytest.mark.parametrize("last", ["2024-02-01", "1 Feb 2024"])
+def test_iso_times_read_the_same_beside_any_other_spelling(last):
+    clocks = "2024-01-31 00:05", "2024-01-31T12:05:30", "2024-01-31 07:00:01.5", last
+    seconds = read(dated(*clocks)).histories.times - pd.Timestamp("2024-01-31").timestamp()
+    assert seconds.tolist() == [300, 43_530, 25_201.5, 86_400]
+
+
 def test_an_unreadable_date_keeps_its_rating():
     data = read(dated("2024-01-31", "2024-02-02", "soon"))
     assert data.to_frame().time.isna().tolist() == [False, False, True]
