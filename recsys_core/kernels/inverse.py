@@ -1,6 +1,7 @@
-"""Invert a large positive definite matrix in place."""
+"""The inverse of a large positive definite matrix, whole or in part."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import lapack
@@ -33,10 +34,33 @@ def invert(matrix: Floats, report: Callable[[float], None]) -> None:
     over_range(mirror, size, BLOCK)
 
 
+def last_rows_of_inverse(matrix: Floats, count: int) -> Floats:
+    """The last `count` rows of a symmetric matrix's inverse. The matrix is used up.
+
+    A Cholesky solve in blocks of matrix products, because SciPy's would hold the GIL throughout.
+    """
+    size, first = len(matrix), len(matrix) - count
+    starts = [*range(0, first, BLOCK), *range(first, size, BLOCK), size]
+    rows, roots = np.eye(count, size, first, matrix.dtype), {}
+    for a, b in pairwise(starts):
+        roots[a] = _inverse_root(matrix[a:b, a:b] - matrix[a:b, :a] @ matrix[a:b, :a].T)
+        matrix[b:, a:b] = (matrix[b:, a:b] - matrix[b:, :a] @ matrix[a:b, :a].T) @ roots[a].T
+        if a >= first:
+            some = rows[: b - first]
+            some[:, a:b] = (some[:, a:b] - some[:, first:a] @ matrix[a:b, first:a].T) @ roots[a].T
+    for b, a in pairwise(reversed(starts)):
+        rows[:, a:b] = (rows[:, a:b] - rows[:, b:] @ matrix[b:, a:b]) @ roots[a]
+    return rows
+
+
+def _inverse_root(block: Floats) -> Floats:
+    """The inverse of the lower Cholesky factor."""
+    factor, _ = lapack.dpotrf(block, lower=True)
+    return np.asarray(lapack.dtrtri(factor, lower=True)[0], block.dtype)
+
+
 def _sweep(matrix: Floats, first: int, last: int) -> None:
-    size = len(matrix)
-    factor, _ = lapack.dpotrf(matrix[first:last, first:last], lower=True)
-    root = lapack.dtrtri(factor, lower=True)[0].astype(matrix.dtype)
+    size, root = len(matrix), _inverse_root(matrix[first:last, first:last])
     panel = np.empty((size, last - first), matrix.dtype)
 
     def eliminate(start: int, stop: int) -> None:

@@ -98,6 +98,20 @@ def store(_: Any, array: types.Array, index: types.BaseTuple, lanes: Lanes) -> I
 
 
 @intrinsic
+def prefetch(_: Any, array: types.Array, index: types.BaseTuple) -> Intrinsic:
+    """Start to fetch into the cache what a later `load` will read."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Signature, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 2, 1)]  # to read, into level two, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *hints])
+
+    return types.none(array, index), emit
+
+
+@intrinsic
 def spread(_: Any, number: types.Float) -> Intrinsic:
     """One number in every lane."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from recsys_core.arrays import Floats, Ints, Sparse
-from recsys_core.kernels.lanes import LANES, aligned, load, padded, spread, store, total
+from recsys_core.kernels.lanes import LANES, aligned, load, padded, prefetch, spread, store, total
 from recsys_core.kernels.pool import kernel, over_rows
 from recsys_core.kernels.systems import add_products, blank_systems, factorise, substitute
 
@@ -75,7 +75,7 @@ def _primal(
     gram, right = aligned(width * width, vectors).reshape(width, width), aligned(width, vectors)
     gathered = aligned(2 * CHUNK * width, vectors).reshape(2, CHUNK, width)
     plain, weighted = gathered[0], gathered[1]
-    systems = blank_systems(k, vectors)
+    systems, final = blank_systems(k, vectors), np.uintp(len(indices) - 1)
     for first in range(0, len(rows), LANES):
         batch = rows[first : first + LANES]
         for lane, row in enumerate(batch):
@@ -91,6 +91,7 @@ def _primal(
                         cell = np.uintp(start + place)
                         item = np.uintp(indices[cell])
                         value = values[cell] - offsets[item] if len(offsets) else values[cell]
+                        prefetch(vectors, (indices[min(cell + np.uintp(CHUNK), final)], b))
                         piece = load(vectors, (item, b))
                         sums += spread(value) * piece
                         store(plain, (place, b), piece)

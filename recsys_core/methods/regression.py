@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 from recsys_core.arrays import Floats, Ints, Sparse
 from recsys_core.histories import Histories
 from recsys_core.kernels.cooccurrence import Baskets, gram
-from recsys_core.kernels.inverse import invert
+from recsys_core.kernels.inverse import invert, last_rows_of_inverse
 from recsys_core.kernels.pool import THREADS, in_parallel, over_range
 from recsys_core.methods.links import reporter
 from recsys_core.methods.patterns import audience_coordinates
@@ -72,20 +72,29 @@ def _invert_in_groups(table: Floats, groups: list[Ints], report: Callable[[float
         group, nearness = groups[number], np.zeros(len(table), np.float32)
         for member in group:
             np.maximum(nearness, table[member] / sizes[member], out=nearness)
-        nearness[group] = np.inf
-        near = np.sort(np.argsort(-nearness / sizes, kind="stable")[:REGRESSORS])
+        nearness[group] = -np.inf
+        others = np.argsort(-nearness / sizes, kind="stable")[: REGRESSORS - len(group)]
+        near = np.concatenate([np.sort(others), group])
         block = np.empty((len(near), len(near)), np.float32)
         for row, item in zip(block, near, strict=True):
             table[item].take(near, out=row, mode="clip")
-        invert(block, lambda _: None)
-        pieces[number] = near, block[np.searchsorted(near, group)]
+        pieces[number] = near, last_rows_of_inverse(block, len(group))
 
     for first in range(0, len(groups), THREADS):
         report(first / len(groups))
         in_parallel(work, [*range(first, min(first + THREADS, len(groups)) + 1)])
-    table[:] = 0
-    for number, (near, rows) in pieces.items():
-        table[np.ix_(near, groups[number])] = rows.T
+    places = np.argsort(np.concatenate(groups))
+
+    def lay_out(start: int, stop: int) -> None:
+        """Group beside group and then reordered, since scattering columns is slow."""
+        strip = np.zeros_like(table[start:stop])
+        parts = np.split(strip, np.cumsum([len(group) for group in groups[:-1]]), axis=1)
+        for number, (near, rows) in pieces.items():
+            here = np.flatnonzero((start <= near) & (near < stop))
+            parts[number][near[here] - start] = rows[:, here].T
+        strip.take(places, axis=1, out=table[start:stop], mode="clip")
+
+    over_range(lay_out, len(table), 128)
 
 
 def _largest(table: Floats, scales: Floats, quota: int) -> Sparse:

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from recsys_core.kernels.conjugate import refine_rows
-from recsys_core.kernels.inverse import invert
+from recsys_core.kernels.inverse import invert, last_rows_of_inverse
 from recsys_core.kernels.products import cross, gram_times, sparse_times, tall_times
 from recsys_core.kernels.residuals import squared_errors, weigh
 
@@ -25,6 +25,14 @@ def test_inverse(size):
     invert(found, shares.append)
     assert np.abs(found @ matrix - np.eye(size)).max() < 1e-3
     assert (found == found.T).all() and shares == sorted(shares) and shares[0] == 0
+
+
+@pytest.mark.parametrize(("size", "count"), [(1, 1), (7, 2), (300, 300), (700, 1), (900, 520)])
+def test_last_rows_of_inverse(size, count):
+    root = np.random.default_rng(size).normal(size=(size, 40))
+    matrix = root @ root.T + 30 * np.eye(size)
+    found = last_rows_of_inverse(matrix.astype(np.float32), count)
+    np.testing.assert_allclose(found, np.linalg.inv(matrix)[-count:], atol=1e-6)
 
 
 @pytest.mark.parametrize("width", [0, 1, 16, 37])
