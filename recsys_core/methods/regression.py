@@ -101,11 +101,12 @@ def _largest(table: Floats, scales: Floats, quota: int) -> Sparse:
     """Each row's entries of largest magnitude, once the columns are scaled."""
     width, pieces = len(table), {}
     dropped = max(width - quota, 0)
+    apart = np.arange(width, dtype=np.float32) * 1e-30  # partitioning many equal zeros is slow
 
     def work(start: int, stop: int) -> None:
         block = table[start:stop] * scales
         sizes = np.abs(block)
-        bars = np.partition(sizes, dropped - 1)[:, dropped - 1, None] if dropped else 0
+        bars = np.partition(sizes + apart, dropped - 1)[:, dropped - 1, None] if dropped else 0
         kept = np.flatnonzero(sizes > bars).astype(np.int32)
         indptr = np.searchsorted(kept, width * np.arange(len(block) + 1)).astype(np.int32)
         pieces[start] = csr_array((block.ravel()[kept], kept % width, indptr), shape=block.shape)

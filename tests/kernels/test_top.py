@@ -5,12 +5,14 @@ from scipy.sparse import csr_array
 from recsys_core.kernels import top
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_matches_a_stable_sort(seed, monkeypatch):
+@pytest.mark.parametrize("power", [0, 1, 15])
+@pytest.mark.parametrize("n", [1, 10, 30, 400])
+@pytest.mark.parametrize("width", [1, 37, 300, 1500])
+def test_matches_a_stable_sort(width, n, power, monkeypatch):
     monkeypatch.setattr(top, "BLOCK_SCORES", 1)
-    random = np.random.default_rng(seed)
-    shape, n = (50, int(random.integers(1, 300))), int(random.choice([1, 10, 400]))
-    scores = random.integers(-9, 9, shape).astype(np.float32)
+    random = np.random.default_rng(width)
+    shape = (50, width)
+    scores = random.integers(-9, 9, shape).astype(np.float32) ** power
     seen, allowed = random.random(shape) < 0.3, random.random(shape[1]) < 0.8
 
     items, best = top.best_in_blocks(lambda a, b: scores[a:b].copy(), csr_array(seen), allowed, n)
