@@ -42,7 +42,10 @@ def split_values(column: pd.Series) -> pd.Series:
 
 @dataclass(frozen=True, eq=False)
 class Amount:
-    """A numeric column. Large numbers, such as years, become their rank from 0 to 1."""
+    """A numeric column. Large numbers, such as years, become their rank from −½ to ½.
+
+    Every item has such a number, so from 0 to 1 it would outweigh all genres in every profile.
+    """
 
     column: str
     quantiles: Floats | None
@@ -60,8 +63,8 @@ class Amount:
     def encode(self, values: pd.Series) -> Sparse:
         numbers = _numbers(values)
         if self.quantiles is not None:
-            ranks = np.interp(numbers, self.quantiles, np.linspace(0, 1, len(self.quantiles)))
-            numbers = np.nan_to_num(ranks, nan=0.5)
+            ranks = np.linspace(-0.5, 0.5, len(self.quantiles))
+            numbers = np.interp(numbers, self.quantiles, ranks)
         return sparse.csr_array(np.nan_to_num(numbers)[:, None])
 
 

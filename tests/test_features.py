@@ -21,7 +21,7 @@ def test_weights_stay_flags_count_and_large_numbers_become_ranks():
     assert found.to_dict("list") == {
         "romance": [0.9, 0, 3],
         "signed": [1, 0, 0],
-        "Recent": [0, 0.5, 1],
+        "Recent": [-0.5, 0, 0.5],
     }
 
 

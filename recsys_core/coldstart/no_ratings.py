@@ -45,9 +45,7 @@ class Tastes:
             return cls._from_ratings(data)
         topics, names = data.features.topics, np.array(data.features.topic_names)
         topics = topics / np.maximum(np.abs(topics).max(axis=0), 1e-9)
-        # A rank such as "Higher year" is set for every item, so it would always lead.
-        reach = (data.histories.popularity @ topics) * ~(topics != 0).all(axis=0)
-        order = np.argsort(-reach, kind="stable")
+        order = np.argsort(-(data.histories.popularity @ topics), kind="stable")
         return cls(tuple(names[order].tolist()), topics[:, order], False)
 
     @classmethod
