@@ -1,7 +1,7 @@
 import streamlit as st
 
 from ui import library, state
-from ui.data_screen import choose, draft, editing, preparing, reading, summary
+from ui.data_screen import choose, editing, intake, preparing, reading, summary
 from ui.widgets.views import pick_view
 
 VIEWS = {
@@ -18,7 +18,7 @@ st.title("Data")
 st.caption("Was my file read right, and what is in it?")
 
 choose.choose_data(workspace)
-if stop := draft.stopped(workspace):
+if stop := intake.follow(workspace):
     reading.stopped_view(stop)
 else:
     summary.headline(workspace)

@@ -40,6 +40,7 @@ class Job(Generic[Result]):
     label: str
     starter: str
     memory: int = 0
+    less_memory: str = LESS_MEMORY  # what to change if it does not fit
     visitors: set[str] = field(default_factory=set)  # who asked for it
     state: Literal["waiting", "running", "done", "failed", "cancelled"] = "waiting"
     fraction: float = 0.0
@@ -143,7 +144,7 @@ class JobQueue:
         if job.memory > room:
             raise RecsysError(
                 f"{job.label} would need about {size_in_words(job.memory)} of memory, and the "
-                f"server has {size_in_words(room)} to spare. {LESS_MEMORY}"
+                f"server has {size_in_words(room)} to spare. {job.less_memory}"
             )
         unfinished = [*self._work, *self._running]
         if sum(other.starter == job.starter for other in unfinished) >= ACTIVE_EACH:
@@ -187,7 +188,7 @@ class JobQueue:
         except RecsysError as error:
             self._finish(job, "failed", str(error))
         except MemoryError:
-            self._finish(job, "failed", f"The server ran out of memory. {LESS_MEMORY}")
+            self._finish(job, "failed", f"The server ran out of memory. {job.less_memory}")
         except Exception:
             log.exception("%s failed", job.label)
             self._finish(job, "failed", f"{job.label} failed. The details are in the server's log.")

@@ -13,15 +13,22 @@ from ui import address, library, share, state, text, visitor
 from ui.widgets.settings import suited_methods
 from ui.workspace import Workspace
 
+ITEMS = "sidebar.items"
+
 
 def navigation(pages: Mapping[str, st.Page], logo: Path) -> None:
+    """Drawn before the data set is opened, so its word for items is the last one seen."""
     st.logo(str(logo.with_name("brand.svg")), icon_image=str(logo), size="large")
+    items = st.session_state.setdefault(ITEMS, "books")
     with st.sidebar, st.container(gap="xsmall"):
         for name, page in pages.items():
-            address.link(name, page.title, page.icon, width="stretch")
+            address.link(name, page.title.replace("books", items), page.icon, width="stretch")
 
 
 def whereabouts(workspace: Workspace) -> None:
+    if (items := words(workspace.data).items) != st.session_state[ITEMS]:
+        st.session_state[ITEMS] = items
+        st.rerun()
     with st.sidebar:
         with st.container(border=True, gap="xsmall"):
             _data_set(workspace)

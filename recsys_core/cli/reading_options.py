@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from recsys_core.cli.console import console_progress
 from recsys_core.dataset import Dataset
 from recsys_core.errors import DataError, SettingsError
 from recsys_core.preparation import MERGES, prepare
@@ -60,7 +61,9 @@ def load_from(args: argparse.Namespace, quiet: bool = False) -> Dataset:
     """The data set that the arguments describe. Unless `quiet`, say if rows were rejected."""
     with questions_as_flags():
         ratings = sys.stdin.buffer if args.ratings == "-" else args.ratings
-        data = load(ratings, args.items, args.users, **overrides_from(args))
+        data = load(
+            ratings, args.items, args.users, progress=console_progress(), **overrides_from(args)
+        )
     if (rejected := data.report.counts["rejected"]) and not quiet:
         print(f"Rows rejected: {rejected:,}. `recsys inspect` says why.", file=sys.stderr)
     return prepare(

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recsys_core.arrays import Ints
+from recsys_core.progress import Progress, Step
 from recsys_core.reading.coding import FLUSH_ROWS, Coded, Coder, encode
 from recsys_core.reading.dates import Times, number_unit, read_times
 from recsys_core.reading.numbers import BLANKS
@@ -46,7 +47,7 @@ class _Piece:
     labels: dict[str, pa.Array] = field(default_factory=dict)  # of a wide table, rated or not
 
 
-def read_cells(table: Table, plan: Plan) -> Cells:
+def read_cells(table: Table, plan: Plan, progress: Progress) -> Cells:
     dated = "time" in plan.columns
     unit = number_unit(plan.header.columns[plan.columns["time"]]) if dated else ""
     work = partial(_melt, plan.wide, unit) if plan.wide else partial(_pick, [*plan.columns], unit)
@@ -54,6 +55,7 @@ def read_cells(table: Table, plan: Plan) -> Cells:
     month_first, day_first = bytearray(), None
     lines, faults, labels = [], [], defaultdict(list)
     for piece in each_batch(table, plan.span, work):
+        progress(Step(table.share_read, "Reading rows"))
         for role, part in piece.columns.items():
             coders[role].add(part)
         for role, part in piece.labels.items():

@@ -31,10 +31,12 @@ UNCLOSED = "a quote is opened and not closed"
 
 class TextTable:
     names: list[str] | None = None
+    share_read = 0.0
 
     def __init__(self, name: str, stream: IO[bytes], given: Format) -> None:
         self.name, self._stream = name, stream
-        self._block = min(max(stream.seek(0, io.SEEK_END) // 16, SMALLEST_BLOCK), LARGEST_BLOCK)
+        self._size = stream.seek(0, io.SEEK_END)
+        self._block = min(max(self._size // 16, SMALLEST_BLOCK), LARGEST_BLOCK)
         self._encoding = find_encoding(name, stream, given.encoding)
         with self._text() as text:
             top = ""
@@ -60,7 +62,7 @@ class TextTable:
                     return
             line = span.first_line
             while block := self._next_block(text):
-                count = block.count("\n")
+                count, self.share_read = block.count("\n"), self._stream.tell() / self._size
                 yield partial(self._batch, block, range(line, line + count), span)
                 line += count
 

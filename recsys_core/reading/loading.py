@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from recsys_core.dataset import Dataset
+from recsys_core.progress import Progress, Step, part, quiet
 from recsys_core.reading.cells import read_cells
 from recsys_core.reading.delimited import encoding_notes
 from recsys_core.reading.header import Header, find_header
@@ -30,6 +31,7 @@ def load(
     users: Source | None = None,
     *,
     unrated: Iterable[float] | None = None,
+    progress: Progress = quiet,
     **overrides: Any,
 ) -> Dataset:
     """Read ratings as they are, with a catalogue and a users file if there are any.
@@ -41,19 +43,20 @@ def load(
     """
     options = Options.of(unrated, **overrides)
     with opened(ratings, "the ratings table") as parts:
-        part = choose(parts, "ratings", options)
-        table = parts.pop(part)(options)
+        chosen = choose(parts, "ratings", options)
+        table = parts.pop(chosen)(options)
         header = find_header(table, options.header_line)
         plan = make_plan(table.name, header, options)
         try:
-            rows, sides = _read(table, plan, options, parts, items, users)
+            rows, sides = _read(table, plan, options, parts, items, users, progress)
         except Unmatched:
             if not (plan.wide and plan.wide.assumed):
                 raise
             # The catalogue may know which way round a wide table is.
             other = "column-per-user" if plan.wide.rows_are == "user" else "column-per-item"
             plan = make_plan(table.name, header, replace(options, layout=other))
-            rows, sides = _read(table, plan, options, parts, items, users)
+            rows, sides = _read(table, plan, options, parts, items, users, progress)
+    progress(Step(0.85, "Sorting ratings"))
     histories = rows.histories(sides.ids["user"], sides.ids["item"], sides.places)
     counts = {"kept": histories.cells.nnz - rows.account.count("unrated")}
     counts |= {name: rows.account.count(name) for name in ("duplicate", "unrated", "rejected")}
@@ -68,7 +71,7 @@ def load(
     found = {**table.found, **plan.found, **rows.found, **sides.found}
     found |= {"header_line": header.line} if table.names is None else {}
     found |= {} if options.unrated is None else {"unrated": list(options.unrated)}
-    found |= {"part": part} if parts else {}
+    found |= {"part": chosen} if parts else {}
     unit = "cells" if plan.wide else "rows"
     told = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     notes = (
@@ -92,8 +95,9 @@ def _read(
     parts: Parts,
     items: Source | None,
     users: Source | None,
+    progress: Progress,
 ) -> tuple[Ratings, Sides]:
-    rows = Ratings(table.name, read_cells(table, plan), plan, options)
+    rows = Ratings(table.name, read_cells(table, plan, part(progress, 0, 0.8)), plan, options)
     rows.judge()
     sides = Sides(rows, parts)
     sides.add("user", users, options.users)

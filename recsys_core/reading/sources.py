@@ -153,7 +153,7 @@ def _parquet_table(name: str, stream: IO[bytes]) -> Table:
 
     limits.check_size(name, file.metadata.num_rows * 8, limits.MAX_BYTES)
     shown = ["" if column.startswith("__index_") else column.strip() for column in names]
-    return TypedTable(name, shown, len(names), read)
+    return TypedTable(name, shown, (file.metadata.num_rows, len(names)), read)
 
 
 def _sheets(name: str, stream: IO[bytes]) -> Parts:

@@ -89,6 +89,7 @@ class Table(Protocol):
     names: list[str] | None  # where the format itself names the columns
     verbatim: bool  # whether spaces around an id are part of it
     found: dict[str, Any]  # the options that were detected
+    share_read: float  # how far `batches` has come
 
     def batches(self, span: Span) -> Iterator[Callable[[], Batch]]:
         """Jobs that each give the next rows. They may run on other threads."""
@@ -97,16 +98,17 @@ class Table(Protocol):
 class TypedTable:
     """A data frame, Parquet file or sheet: its cells need no splitting. Lines count its rows."""
 
-    verbatim = False
+    verbatim, share_read = False, 0.0
 
     def __init__(
         self,
         name: str,
         names: list[str] | None,
-        width: int,
+        shape: tuple[int, int],
         read: Callable[[Sequence[int], int], Iterable[list[pa.Array]]],
     ) -> None:
         """`read(columns, size)` gives those columns, `size` rows at a time."""
+        self._height, width = shape
         check_width(name, width)
         self.name, self.names, self._read = name, names, read
         self.found: dict[str, Any] = {}
@@ -120,15 +122,16 @@ class TypedTable:
                 yield [to_arrow(frame.iloc[start : start + size, at]) for at in columns]
 
         names = [str(column).strip() for column in frame.columns] if named else None
-        return cls(name, names, frame.shape[1], read)
+        return cls(name, names, frame.shape, read)
 
     def batches(self, span: Span) -> Iterator[Callable[[], Batch]]:
         line = 1
         for columns in self._read(span.columns, BATCH_CELLS // len(span.columns)):
             skip, count = max(span.first_line - line, 0), len(columns[0])
             batch = Batch([column[skip:] for column in columns], range(line + skip, line + count))
-            yield partial(Batch.without_blank_rows, batch)
             line += count
+            self.share_read = (line - 1) / max(self._height, 1)
+            yield partial(Batch.without_blank_rows, batch)
 
 
 def to_arrow(column: pd.Series[Any]) -> pa.Array:

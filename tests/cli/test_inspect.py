@@ -1,3 +1,5 @@
+import io
+
 import pandas as pd
 
 from recsys_core.cli import main
@@ -29,3 +31,10 @@ def test_overrides_and_preparation(tmp_path, capsys):
     flags = ["--users", str(tmp_path / "u.csv"), "--keep-users", "country=usa,chile", "--implicit"]
     assert inspect(tmp_path, CLEAN, *flags) == 0
     assert capsys.readouterr().out.startswith("3 interactions")
+
+
+def test_a_console_that_lacks_a_letter_still_gets_the_report(tmp_path, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", console)
+    assert inspect(tmp_path, CLEAN) == 0
+    assert rb"\u201cuser\u201d" in console.buffer.getvalue()

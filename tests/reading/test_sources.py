@@ -186,3 +186,19 @@ def test_damaged_bytes_give_a_data_error_or_finite_ratings(kind):
             continue
         assert data.to_frame().rating.abs().lt(float("inf")).all()
         assert data.n_ratings == data.report.counts["kept"] > 0
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_reading_reports_its_progress_and_can_be_cancelled(kind, tmp_path):
+    path, steps, numbers = tmp_path / f"ratings.{kind}", [], pd.RangeIndex(400_000)
+    table = pd.DataFrame({"user": numbers // 50, "item": numbers % 997, "rating": numbers % 5 + 1})
+    getattr(table, f"to_{kind}")(path, index=False)
+    assert rc.load(path, progress=steps.append).n_ratings == len(table)
+    shares = [step.fraction for step in steps]
+    assert len(shares) > 2 and shares == sorted(shares) and 0 < shares[0] < shares[-1] < 1
+
+    def cancel(step):
+        raise rc.Cancelled
+
+    with pytest.raises(rc.Cancelled):
+        rc.load(path, progress=cancel)

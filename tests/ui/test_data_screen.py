@@ -1,3 +1,5 @@
+import threading
+
 import pandas as pd
 import pytest
 
@@ -7,7 +9,15 @@ from recsys_core.overview import cells_frame
 from recsys_core.store import Uploads
 from tests.app import settle
 from tests.reading.files import CLEAN, WANTED, file, pairs, read, with_values
-from ui.data_screen import choose, editing
+from ui import memory
+from ui.data_screen import choose, draft, editing, intake
+from ui.job_queue import queue
+
+
+@pytest.fixture(params=["at once", "queued"])
+def either_way(request, monkeypatch):
+    if request.param == "queued":
+        monkeypatch.setattr(intake, "QUICK", 0)
 
 
 def click(at, label):
@@ -38,14 +48,40 @@ def test_every_view_shows_a_result(open_page, sample, view):
     assert all(len(table.value) <= 200 for table in at.dataframe)
 
 
-def test_upload_then_add_a_catalogue(open_page):
+def test_upload_then_add_a_catalogue(open_page, either_way):
     at = click(upload(open_page("data"), CLEAN), "Read my files")
     assert pairs(stored()) == WANTED
     upload(at, "title,author\nDune,Herbert\n", place=3)
     assert stored().items.author["Dune"] == "Herbert"
+    assert not queue.all()  # no second copy of the ratings is left in memory
 
 
-def test_the_question_is_asked_beside_the_histogram(open_page):
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_large_upload_is_read_in_the_background(open_page, monkeypatch, cancelled):
+    gate, read_now = threading.Event(), draft.Draft.read
+    monkeypatch.setattr(intake, "QUICK", 0)
+    monkeypatch.setattr(draft.Draft, "read", lambda *given: gate.wait(60) and read_now(*given))
+    at = upload(open_page("data"), CLEAN)
+    labelled(at.button, "Read my files").click().run()
+    assert at.run().get("progress")[0].proto.text.startswith("Reading")
+    if cancelled:
+        labelled(at.button, "Cancel").click().run()
+    gate.set()
+    assert labelled(settle(at).metric, "Ratings").value == (
+        "100,000" if cancelled else str(len(WANTED))
+    )
+    assert len(Uploads().all()) == (not cancelled)
+
+
+def test_an_upload_that_cannot_fit_in_memory_is_refused(open_page, monkeypatch):
+    at = upload(open_page("data"), CLEAN)
+    monkeypatch.setattr(intake, "QUICK", 0)
+    monkeypatch.setattr(memory, "free", lambda: 10)
+    assert "Remove the columns or rows" in click(at, "Read my files").error[0].value
+    assert not Uploads().all()
+
+
+def test_the_question_is_asked_beside_the_histogram(open_page, either_way):
     at = click(upload(open_page("data"), with_values([99, 1, 3, 5, 99, 4])), "Read my files")
     assert len(at.get("plotly_chart")) == 1
     assert not Uploads().all()
@@ -53,7 +89,7 @@ def test_the_question_is_asked_beside_the_histogram(open_page):
     assert stored().report.counts["unrated"] == 2
 
 
-def test_a_refused_file_can_be_corrected_or_given_up(open_page):
+def test_a_refused_file_can_be_corrected_or_given_up(open_page, either_way):
     at = click(upload(open_page("data"), CLEAN.replace(",", "~")), "Read my files")
     assert at.error
     at = click(at, "Cancel and keep the current data")
@@ -64,7 +100,7 @@ def test_a_refused_file_can_be_corrected_or_given_up(open_page):
     assert pairs(stored()) == {("a", "b"): 4, ("a", "c"): 2}
 
 
-def test_preparation_can_be_undone(open_page):
+def test_preparation_can_be_undone(open_page, either_way):
     at = open_page("data", upload=read(CLEAN), view="prepare")
     settle(labelled(at.number_input, "Fewest ratings per user").set_value(4).run())
     at = click(at, "Apply")
@@ -74,7 +110,6 @@ def test_preparation_can_be_undone(open_page):
 
 
 def test_saving_a_sample_unchanged_copies_it_exactly(open_page):
-
     click(open_page("data", data="five-films", view="edit"), "Save changes")
     assert stored().fingerprint == rc.sample("five-films").fingerprint
 
@@ -100,7 +135,6 @@ def test_implicit_data_has_no_talk_of_ratings(open_page):
 
 
 def test_the_templates_load_together():
-
     long, wide, items, users = (
         file(to_bytes(pd.DataFrame(columns), "csv")) for _, columns in choose.TEMPLATES.values()
     )

@@ -96,3 +96,10 @@ def test_uploaded_bytes_are_released_once_stored():
     [upload] = Uploads().all()
     assert Uploads().files(upload)["ratings"].read_bytes() == contents
     assert (at.session_state.held, at.file_uploader[0].value) == ([], None)
+
+
+@pytest.mark.parametrize(("sample", "items"), [("book-club", "books"), ("five-films", "items")])
+def test_the_sidebar_calls_items_what_the_screen_does(open_page, sample, items):
+    at = open_page("similar", data=sample, model="svd")
+    assert at.title[0].value == f"Similar {items}"
+    assert at.title[0].value in [link.proto.label for link in at.sidebar.get("page_link")]

@@ -9,7 +9,8 @@ import streamlit as st
 
 from recsys_core.samples import SAMPLES
 from ui import library, show, state, text
-from ui.data_screen import draft
+from ui.data_screen import intake
+from ui.data_screen.draft import Draft
 from ui.workspace import Workspace
 
 UPLOADS = {
@@ -53,7 +54,7 @@ TEMPLATES: dict[str, tuple[str, dict[str, list[object]]]] = {
 def uploader(role: str, place: str, label: str | None = None) -> BinaryIO | None:
     own_label, about = UPLOADS[role]
     key = state.uploader_key(f"{place}.{role}")
-    return st.file_uploader(label or own_label, key=key, help=about, on_change=draft.give_up)
+    return st.file_uploader(label or own_label, key=key, help=about, on_change=intake.give_up)
 
 
 def choose_data(workspace: Workspace) -> None:
@@ -69,7 +70,7 @@ def choose_data(workspace: Workspace) -> None:
             _templates()
             st.caption(f"CSV, Excel, Parquet or zip, just as it is. {library.storage_note()}")
         if read:
-            draft.submit(draft.Draft(files, is_new=True))
+            intake.submit(Draft(files, is_new=True))
         _samples(workspace)
 
 
@@ -91,5 +92,5 @@ def _samples(workspace: Workspace) -> None:
                 icon = ":material/check:"
             label = text.markdown(sample.name) + " (simulated)" * sample.simulated
             if st.button(label, f"sample.{key}", text.markdown(about), icon=icon):
-                draft.give_up()
+                intake.give_up()
                 state.open_sample(key)

@@ -1,4 +1,4 @@
-"""Files and options on their way to being a data set, and what stopped them if anything did."""
+"""Files and options on their way to being a data set."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 import pandas as pd
-import streamlit as st
 
 from recsys_core import export
+from recsys_core.dataset import Dataset
 from recsys_core.errors import RecsysError
 from recsys_core.overview import cells_frame
 from recsys_core.preparation import prepare
+from recsys_core.progress import Progress
 from recsys_core.reading.loading import load, preview
 from recsys_core.reading.options import Options
-from ui import state
 from ui.workspace import Workspace
 
-PENDING = "data.pending"
 PREVIEW_ROWS = 6
+PACKED, PACKING = (".gz", ".zip", ".parquet", ".xlsx", ".xls", ".ods"), 5  # times smaller than text
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,22 @@ class Draft:
     def answered(self, option: str, value: Any) -> Draft:
         return replace(self, reading={**self.reading, option: value})
 
+    @property
+    def size(self) -> int:
+        """Roughly how many bytes the files would be as plain text."""
+        return sum(
+            (file.stat().st_size if isinstance(file, Path) else file.seek(0, io.SEEK_END))
+            * (PACKING if file.name.lower().endswith(PACKED) else 1)
+            for file in self.files.values()
+            if file is not None
+        )
+
+    def read(self, progress: Progress) -> Dataset:
+        ratings, items, users = map(self.files.get, ("ratings", "items", "users"))
+        assert ratings is not None
+        data = load(ratings, items, users, progress=progress, **self.reading)
+        return prepare(data, **self.preparation)
+
     def previews(self) -> dict[str, pd.DataFrame]:
         """The top of each file that can at least be split into columns."""
         found = {}
@@ -80,47 +96,6 @@ class Draft:
             except RecsysError:
                 continue
         return found
-
-
-@dataclass(frozen=True)
-class Stopped:
-    draft: Draft
-    error: RecsysError
-    previews: dict[str, pd.DataFrame]
-    where: str  # the data set that was open
-
-
-def submit(draft: Draft) -> NoReturn:
-    """Read, prepare and store. If that fails nothing changes, and the screen shows why."""
-    st.session_state.pop(PENDING, None)
-    files, options = draft.files, {"reading": draft.reading, "preparation": draft.preparation}
-    ratings = files["ratings"]
-    assert ratings is not None
-    try:
-        with st.spinner("Reading…", show_time=True):
-            data = load(ratings, files.get("items"), files.get("users"), **draft.reading)
-            data = prepare(data, **draft.preparation)
-            fresh = {role: file for role, file in files.items() if not isinstance(file, Path)}
-            if draft.is_new:
-                state.store_upload(data, Path(ratings.name).name, fresh, options)
-            state.save_changes(data, fresh, options)
-    except RecsysError as error:
-        error.__cause__ = error.__context__ = None  # tracebacks would keep the whole table alive
-        stop = Stopped(draft, error.with_traceback(None), draft.previews(), state.workspace().key)
-        st.session_state[PENDING] = stop
-    st.rerun()
-
-
-def stopped(workspace: Workspace) -> Stopped | None:
-    pending: Stopped | None = st.session_state.get(PENDING)
-    if pending and pending.where != workspace.key:
-        give_up()
-        return None
-    return pending
-
-
-def give_up() -> None:
-    st.session_state.pop(PENDING, None)
 
 
 def _as_file(table: pd.DataFrame, name: str) -> BinaryIO:

@@ -8,7 +8,7 @@ import streamlit as st
 from recsys_core.dataset import Dataset
 from recsys_core.overview import cells_frame
 from recsys_core.words import plain, words
-from ui.data_screen import draft
+from ui.data_screen import intake
 from ui.data_screen.draft import Draft
 from ui.workspace import Workspace
 
@@ -49,7 +49,7 @@ def edit_view(workspace: Workspace) -> None:
             save = st.form_submit_button("Save changes", type="primary")
             st.caption("A sample is copied first. " * workspace.is_sample + "Every screen follows.")
     if save:
-        draft.submit(Draft.of_tables(ratings, items, workspace))
+        intake.submit(Draft.of_tables(ratings, items, workspace))
 
 
 def _edit_list(data: Dataset, cells: pd.DataFrame, key: str) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import streamlit as st
 
 from recsys_core.reading.dialect import ENCODINGS
 from recsys_core.reading.options import LAYOUTS, NONE, OVERRIDES, SEPARATORS
-from ui.data_screen import draft
+from ui.data_screen import intake
 from ui.data_screen.draft import Draft
 
 FILES = {"": "Ratings", "items_": "Catalogue", "users_": "Users file"}
@@ -83,7 +83,7 @@ def form(
     if again:
         chosen = {**current.reading, **fields.chosen}
         reading = {option: value for option, value in chosen.items() if value is not None}
-        draft.submit(replace(current, reading=reading))
+        intake.submit(replace(current, reading=reading))
 
 
 def _meaning(fields: _Fields, names: Mapping[str, str]) -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from recsys_core.preparation import MERGES
 from recsys_core.words import plain, words
-from ui.data_screen import draft
+from ui.data_screen import intake
 from ui.data_screen.draft import Draft
 from ui.data_screen.summary import has_catalogue
 from ui.workspace import Workspace
@@ -59,7 +59,7 @@ def prepare_view(workspace: Workspace) -> None:
         apply = st.button("Apply", type="primary", disabled=chosen == now)
         undo = st.button("Undo all preparation", disabled=not now)
     if apply or undo:
-        draft.submit(replace(Draft.of(workspace), preparation={} if undo else chosen))
+        intake.submit(replace(Draft.of(workspace), preparation={} if undo else chosen))
 
 
 def _condition(users: pd.DataFrame, now: dict[str, list[Any]], scope: str) -> dict[str, list[Any]]:

@@ -9,8 +9,9 @@ from recsys_core import overview
 from recsys_core.reading.options import Question
 from recsys_core.words import plain
 from ui import cache, show, text
-from ui.data_screen import charts, choose, draft, overrides
-from ui.data_screen.draft import Draft, Stopped
+from ui.data_screen import charts, choose, intake, overrides
+from ui.data_screen.draft import Draft
+from ui.data_screen.intake import Stopped
 from ui.data_screen.summary import SHOWN_ROWS, bounded, has_catalogue
 from ui.workspace import Workspace
 
@@ -77,7 +78,7 @@ def stopped_view(stop: Stopped) -> None:
         show.problem(stop.error)
     _preview(stop.previews)
     overrides.form(stop.draft, stop.previews, {}, opened=False)
-    st.button("Cancel and keep the current data", on_click=draft.give_up, icon=":material/undo:")
+    st.button("Cancel and keep the current data", on_click=intake.give_up, icon=":material/undo:")
 
 
 def _question(asking: Draft, question: Question) -> None:
@@ -99,7 +100,7 @@ def _question(asking: Draft, question: Question) -> None:
                 )
             chosen = _answer(list(question.choices))
     if chosen is not None:
-        draft.submit(asking.answered(question.option, question.choices[chosen]))
+        intake.submit(asking.answered(question.option, question.choices[chosen]))
 
 
 def _bars_with_codes(counts: dict[float, int], marked: list[str]) -> pd.Series[int]:
@@ -130,7 +131,7 @@ def _preview(previews: dict[str, pd.DataFrame]) -> None:
 def _add_file(workspace: Workspace, role: str, label: str, place: str) -> None:
     # Away from the screen the uploader empties, so a file that failed is not tried again.
     if (file := choose.uploader(role, place, label)) is not None:
-        draft.submit(Draft.of(workspace).with_file(role, file))
+        intake.submit(Draft.of(workspace).with_file(role, file))
 
 
 def _severity(outcomes: pd.Series[str]) -> pd.Series[int]:
