@@ -114,13 +114,11 @@ def _catalogue_links(data: Dataset) -> list[Sparse]:
 
 
 def _walk_links(kinship: Kinship, head: Ints) -> Sparse:
-    shape = kinship.steps.shape
-    starts = csr_array((np.ones(len(head), np.float32), (head.astype(np.int32),) * 2), shape)
-    visits = kinship.walk(starts, WALK_STEPS, WALK_FAINT)
-    strong = visits.data >= WALK_FAINT**2 * row_peaks(visits)
-    visits.data *= strong & (visits.indices != row_of_cells(visits))
+    visits = kinship.walk(head, WALK_STEPS, WALK_FAINT)
+    visits.data *= visits.data >= WALK_FAINT**2 * row_peaks(visits)
     visits.eliminate_zeros()
-    return visits.sorted_indices()
+    places = head.astype(np.int32)[row_of_cells(visits)], visits.indices
+    return csr_array((visits.data, places), shape=kinship.steps.shape)
 
 
 def _time_links(histories: Histories, progress: Progress) -> list[Sparse]:
