@@ -16,7 +16,7 @@ from recsys_core.reading.coding import FLUSH_ROWS, Coded, Coder, encode
 from recsys_core.reading.dates import Times, number_unit, read_times
 from recsys_core.reading.numbers import BLANKS
 from recsys_core.reading.plan import Plan
-from recsys_core.reading.table import Batch, Fault, Lines, Table, as_text, each_batch, side_by_side
+from recsys_core.reading.table import Batch, Fault, Lines, Rows, as_text, each_batch, side_by_side
 from recsys_core.reading.wide import Wide
 
 
@@ -47,10 +47,10 @@ class _Piece:
     labels: dict[str, pa.Array] = field(default_factory=dict)  # of a wide table, rated or not
 
 
-def read_cells(table: Table, plan: Plan, progress: Progress) -> Cells:
+def read_cells(table: Rows, plan: Plan, progress: Progress) -> Cells:
     dated = "time" in plan.columns
     unit = number_unit(plan.header.columns[plan.columns["time"]]) if dated else ""
-    work = partial(_melt, plan.wide, unit) if plan.wide else partial(_pick, [*plan.columns], unit)
+    work = partial(_melt, plan.wide, unit) if plan.wide else partial(_pick, plan, unit)
     coders: defaultdict[str, Coder] = defaultdict(Coder)
     month_first, day_first = bytearray(), None
     lines, faults, labels = [], [], defaultdict(list)
@@ -82,8 +82,19 @@ def read_cells(table: Table, plan: Plan, progress: Progress) -> Cells:
     return Cells(columns, both if dated else None, lines, faults)
 
 
-def _pick(roles: list[str], unit: str, batch: Batch) -> _Piece:
-    columns = dict(zip(roles, batch.columns, strict=True))
+def split_lists(cells: pa.Array, mark: str) -> tuple[Ints, pa.Array]:
+    """Each entry of cells that list several, and the row that it came from."""
+    lists = pc.split_pattern(pc.utf8_trim(as_text(cells), f"{mark} "), mark)
+    return pc.list_parent_indices(lists).to_numpy(), lists.flatten()
+
+
+def _pick(plan: Plan, unit: str, batch: Batch) -> _Piece:
+    if plan.list_separator:
+        at = list(plan.columns).index("item")
+        rows, items = split_lists(batch.columns[at], plan.list_separator)
+        batch = batch.keep(rows)
+        batch.columns[at] = items
+    columns = dict(zip(plan.columns, batch.columns, strict=True))
     times = read_times(columns.pop("time"), unit) if unit else None
     return _Piece(columns, times, batch.lines, batch.faults)
 

@@ -15,13 +15,13 @@ from recsys_core.reading.cells import read_cells
 from recsys_core.reading.delimited import encoding_notes
 from recsys_core.reading.header import Header, find_header
 from recsys_core.reading.joining import Unmatched
+from recsys_core.reading.namesakes import FullNames
 from recsys_core.reading.options import LAYOUTS, Format, Options, Question
 from recsys_core.reading.parts import choose
 from recsys_core.reading.plan import Plan, make_plan
 from recsys_core.reading.ratings import Ratings
 from recsys_core.reading.sides import Sides
-from recsys_core.reading.sources import Parts, Source, opened
-from recsys_core.reading.table import Table
+from recsys_core.reading.sources import Source, opened
 from recsys_core.report import Report
 
 
@@ -46,16 +46,28 @@ def load(
         chosen = choose(parts, "ratings", options)
         table = parts.pop(chosen)(options)
         header = find_header(table, options.header_line)
+        if people := FullNames.of(table, header, options.user_column):
+            header = people.header(header)
+
+        def read(plan: Plan) -> tuple[Ratings, Sides]:
+            cells = read_cells(people or table, plan, part(progress, 0, 0.8))
+            rows = Ratings(table.name, cells, plan, options)
+            rows.judge()
+            sides = Sides(rows, parts)
+            sides.add("user", users, options.users)
+            sides.add("item", items, options.items)
+            return rows, sides
+
         plan = make_plan(table.name, header, options)
         try:
-            rows, sides = _read(table, plan, options, parts, items, users, progress)
+            rows, sides = read(plan)
         except Unmatched:
             if not (plan.wide and plan.wide.assumed):
                 raise
             # The catalogue may know which way round a wide table is.
             other = "column-per-user" if plan.wide.rows_are == "user" else "column-per-item"
             plan = make_plan(table.name, header, replace(options, layout=other))
-            rows, sides = _read(table, plan, options, parts, items, users, progress)
+            rows, sides = read(plan)
     progress(Step(0.85, "Sorting ratings"))
     histories = rows.histories(sides.ids["user"], sides.ids["item"], sides.places)
     counts = {"kept": histories.cells.nnz - rows.account.count("unrated")}
@@ -86,23 +98,6 @@ def load(
     notes = tuple(re.sub("^the ", "The ", note) for note in notes)
     report = Report(notes, counts, rows.account.rows(), found, sides.matched)
     return Dataset(histories, sides.tables["user"], sides.tables["item"], rows.implicit, report)
-
-
-def _read(
-    table: Table,
-    plan: Plan,
-    options: Options,
-    parts: Parts,
-    items: Source | None,
-    users: Source | None,
-    progress: Progress,
-) -> tuple[Ratings, Sides]:
-    rows = Ratings(table.name, read_cells(table, plan, part(progress, 0, 0.8)), plan, options)
-    rows.judge()
-    sides = Sides(rows, parts)
-    sides.add("user", users, options.users)
-    sides.add("item", items, options.items)
-    return rows, sides
 
 
 def preview(source: Source, kind: str = "ratings", given: Format | None = None) -> pd.DataFrame:

@@ -40,8 +40,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"({_ITEM})s?{_ID}|id(de|du|del)?({_ITEM})|iid",
         f"({_ITEM})s?",
         "(book)?isbn(10|13)?|(parent)?asin|sku|ean|upc|barcode|t?const|imdbid|tmdbid",
-        f".+(item|book|movie|product){_ID}|(work|title){_ID}",
-        f"({_ITEM})?({_TITLE})|({_ITEM})name",
+        f".+(item|book|movie|product){_ID}|(work|title){_ID}|(lineitem|variant)sku",
+        f"({_ITEM})?({_TITLE})|({_ITEM}|lineitem)name",
         f"(album|artist){_ID}",
         "(album|artist)(name)?",
     ),
@@ -53,7 +53,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"(?!{_SUMMARY}).*(rating|stars)|liked?|thumbs?(up)?|(is)?recommended|preference|pref",
     ),
     "count": (
-        f"(n|num|numberof|total)?({_COUNT})(s|es|counts?)|counts?|quantity|qty|freq(uency)?"
+        f"(n|num|numberof|total)?({_COUNT})(s|es|counts?)|counts?|freq(uency)?"
+        f"|({_ITEM}|lineitem|order)?(quantity|qty)(ordered|sold)?"
         "|times(played|read|bought|purchased|viewed|watched|borrowed)?|anzahl|menge|cantidad",
         "(has|is)?(purchased|bought|clicked|viewed|played|watched|listened|borrowed|owned)",
         "(hours|minutes|seconds|ms)(played|watched|listened|read)?|(play|watch)time.*",
@@ -65,7 +66,14 @@ ROLES: dict[str, tuple[str, ...]] = {
         "(?!.*(birth|publi|release|join|signup|regist))"
         "(date.+|.+(date|timestamp|datetime)|.+ed(at|on)|created|updated|(start|end|completion)time)",
     ),
-    "title": (f"({_ITEM})?({_TITLE})", f"({_ITEM})name|primarytitle", "name|originaltitle"),
+    "title": (
+        f"({_ITEM})?({_TITLE})",
+        f"({_ITEM}|lineitem)name|primarytitle",
+        "name|originaltitle",
+    ),
+    "first name": ("(first|given|fore)name|vorname|prenom|voornaam",),
+    "surname": ("(last|family|sur)name|nachname|apellidos?|cognome|achternaam",),
+    "description": (f"({_ITEM})?(description|desc)|bezeichnung|designation|descripcion",),
     "author": (f"({_ITEM})?(authors?|writers?|autor|auteur)(names?)?",),
     "year": (
         "year|jahr|annee|ano",
@@ -80,6 +88,8 @@ ROLES: dict[str, tuple[str, ...]] = {
         "|sex|zip(code)?|post(al)?code|city|country|region|location|occupation|phone|comments?"
         "|notes?|reviews?(text)?|text|summary|description|tags?|category|type|status|source"
         "|event(type)?|responsetype|action|rank|month|week|pages|progress|duration(inseconds)?|finished"
+        "|size|season|episode|position|line(number|no)?|hour|weekday|dayofweek|quarter|store(id)?"
+        "|branch|discount|tax|version|edition|volume|chapter|addtocartorder|reordered"
         "|verified.*|helpful.*|howold.*|(whatis)?yourage|row|index|unnamed\\d+"
         f"|(row|order|invoice|review|rating|transaction|response|record){_ID}",
     ),

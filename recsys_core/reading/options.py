@@ -81,6 +81,7 @@ class Options(Format):
     item_column: str | None = _option(str, "the column of items")
     rating_column: str | None = _option(str, "the column of ratings or counts, or none")
     time_column: str | None = _option(str, "the column of dates, or none")
+    list_separator: str | None = _option(str, "the mark between several items in one cell, or none")
     implicit: bool | None = _option(bool, "the values are counts of events, not ratings")
     decimal: str | None = _option(str, "the decimal mark; the other groups thousands", ".,")
     day_first: bool | None = _option(bool, "01/02/2024 is the first of February")

@@ -21,7 +21,7 @@ from recsys_core.reading.joining import loosely
 from recsys_core.reading.numbers import plain_numbers, read_numbers
 from recsys_core.reading.options import DetailsFormat
 from recsys_core.reading.parts import choose
-from recsys_core.reading.plan import export_service
+from recsys_core.reading.roles import export_service
 from recsys_core.reading.sources import Source, opened
 from recsys_core.reading.table import as_text, to_arrow
 

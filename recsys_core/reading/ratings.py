@@ -19,8 +19,9 @@ from recsys_core.reading.account import UNREADABLE, Account
 from recsys_core.reading.cells import Cells
 from recsys_core.reading.coding import gather, tally
 from recsys_core.reading.dates import Times
-from recsys_core.reading.ids import blank, check_not_rounded, matches
+from recsys_core.reading.ids import check_not_rounded, matches, positions
 from recsys_core.reading.matrix import Repeats, arrange
+from recsys_core.reading.namesakes import tell_titles_apart
 from recsys_core.reading.numbers import read_numbers
 from recsys_core.reading.options import Options, Question
 from recsys_core.reading.plan import Plan
@@ -62,9 +63,13 @@ class Ratings:
             harmless += self._reject(wide.rows_are, summary, TOTAL)
         else:
             harmless += self._reject_headers() + self._reject_last_total()
+            if self.plan.by_title:
+                self.notes += tell_titles_apart(columns)
         for role in ("user", "item"):
             self.notes += check_not_rounded(role, columns[role])
-            self._reject(role, blank(columns[role].texts), f"the {role} is missing")
+            nobody = positions(columns[role].texts, pa.array(self.plan.blanks(role))) >= 0
+            missing = self._reject(role, nobody, f"the {role} is missing")
+            harmless += self.plan.guests(missing, total) if role == "user" else 0
         self.implicit = "rating" not in columns
         if "rating" in columns:
             harmless += self._judge_values(total, harmless)
@@ -202,13 +207,13 @@ class Ratings:
         return repeats.settle(order, values, seconds, summed=self.implicit)
 
     def _order(self, places: dict[str, Ints], shape: tuple[int, int]) -> Sparse:
-        def positions(role: str, if_dropped: int) -> Ints:
+        def placed(role: str, if_dropped: int) -> Ints:
             codes = self.cells.columns.pop(role).recode(places[role])
             codes[self._dropped] = if_dropped
             return codes
 
         # Dropped rows go to one more user, who is then cut off; that copies nothing.
-        order = arrange(positions("user", shape[0]), positions("item", 0), (shape[0] + 1, shape[1]))
+        order = arrange(placed("user", shape[0]), placed("item", 0), (shape[0] + 1, shape[1]))
         end = order.indptr[-2]
         return csr_array((order.data[:end], order.indices[:end], order.indptr[:-1]), shape=shape)
 

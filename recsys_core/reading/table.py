@@ -83,16 +83,22 @@ class Batch:
         return [Row(int(line), list(cells)) for line, cells in rows if any(cells)]
 
 
-class Table(Protocol):
-    name: str
-    top: list[Row]  # the first rows that hold anything
-    names: list[str] | None  # where the format itself names the columns
+class Rows(Protocol):
     verbatim: bool  # whether spaces around an id are part of it
-    found: dict[str, Any]  # the options that were detected
-    share_read: float  # how far `batches` has come
+
+    @property
+    def share_read(self) -> float:
+        """How far `batches` has come."""
 
     def batches(self, span: Span) -> Iterator[Callable[[], Batch]]:
         """Jobs that each give the next rows. They may run on other threads."""
+
+
+class Table(Rows, Protocol):
+    name: str
+    top: list[Row]  # the first rows that hold anything
+    names: list[str] | None  # where the format itself names the columns
+    found: dict[str, Any]  # the options that were detected
 
 
 class TypedTable:
@@ -176,7 +182,7 @@ def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         return [running.result() for running in [pool.submit(job) for job in jobs]]
 
 
-def each_batch(table: Table, span: Span, work: Callable[[Batch], Result]) -> Iterator[Result]:
+def each_batch(table: Rows, span: Span, work: Callable[[Batch], Result]) -> Iterator[Result]:
     """`work` on every batch, in order, with only a few batches in memory at once."""
 
     def run(job: Callable[[], Batch]) -> Result:

@@ -53,6 +53,16 @@ def find_wide(header: Header, roles: dict[str, int | None], options: Options) ->
         could_be_long = "time" not in roles if label is None else spare and len(columns) < 3
         if not enough or repeats or (len(columns) < 4 and could_be_long):
             return None
+        ragged = len({len(row.cells) for row in header.rows}) > 2
+        if (
+            ragged
+            and not header.named
+            and np.median(np.concatenate([rated[at] for at in columns])) > 10
+        ):
+            raise DataError(
+                "The rows differ in length, as if each listed a user's items. Save it with a row "
+                "for each user and item or, if it is a wide table, set the layout."
+            )
     if not columns:
         raise DataError("No column of this wide table holds ratings. Check the layout.")
     assumed = rows_are is None

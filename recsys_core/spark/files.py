@@ -11,7 +11,8 @@ from pyspark.sql import functions as F
 from recsys_core.errors import DataError
 from recsys_core.reading.header import Header, find_header
 from recsys_core.reading.options import NONE, SEPARATORS, Options
-from recsys_core.reading.plan import ROLES, Plan, make_plan
+from recsys_core.reading.plan import Plan, make_plan
+from recsys_core.reading.roles import ROLES
 from recsys_core.reading.sources import Source, opened
 
 HEAD_ROWS = 2_000  # how many rows the driver looks at

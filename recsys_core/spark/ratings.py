@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from recsys_core.errors import DataError
 from recsys_core.reading import scale
 from recsys_core.reading.account import UNREADABLE
+from recsys_core.reading.cells import split_lists
 from recsys_core.reading.coding import encode, tidy
 from recsys_core.reading.dates import number_unit, read_times
 from recsys_core.reading.loading import load
@@ -91,13 +93,21 @@ def _tidied(raw: DataFrame, plan: Plan) -> DataFrame:
         raw = raw.withColumn("rating", F.lit("1"))
     kinds = [f"{name} string" for name in _TEXTS] + [f"{name} double" for name in _DATES]
     kinds += [f"{name} {dict(raw.dtypes)[name]}" for name in PLACE]
-    return raw.mapInArrow(partial(_tidy_batches, unit), ", ".join(kinds))
+    return raw.mapInArrow(partial(_tidy_batches, plan, unit), ", ".join(kinds))
 
 
-def _tidy_batches(unit: str, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _tidy_batches(
+    plan: Plan, unit: str, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     for batch in batches:
+        if plan.list_separator:
+            rows, items = split_lists(batch["item"], plan.list_separator)
+            batch = batch.take(rows).drop_columns("item").append_column("item", items)
         coded = {name: encode(batch[name]) for name in _TEXTS}
         texts = {n: tidy(c.dictionary).cast(pa.string()).take(c.indices) for n, c in coded.items()}
+        for role in ("user", "item"):
+            nobody = pc.is_in(texts[role], pa.array(plan.blanks(role)))
+            texts[role] = pc.if_else(nobody, "", texts[role])
         blank = dict.fromkeys(_DATES, np.full(len(batch), np.nan))
         seconds = vars(read_times(batch["time"], unit)) if unit else blank
         dates = {name: pa.array(seconds[name], from_pandas=True) for name in _DATES}
@@ -108,6 +118,7 @@ def _tally(rows: DataFrame) -> pd.DataFrame:
     """For each distinct text of the rating column, counts of its rows."""
     tally = rows.groupBy("rating", F.expr("user != '' and item != '' as named")).agg(
         F.expr("count(*) as rows"),
+        F.expr("count_if(user = '') as userless"),
         F.expr("count(day_first) - count(month_first) as day_lead"),
         F.expr("count_if(day_first != month_first) as either_way"),
         F.expr("count_if(contains(user || item, '\ufffd')) as garbled"),
@@ -132,9 +143,10 @@ def _judge(
         "the user or item is missing": int(tally["rows"].sum() - rows.sum()),
         UNREADABLE: int(rows[numbers.unreadable].sum()),
     }
-    if sum(rejected.values()) > max(tally["rows"].sum() / 10, 4):
+    total = int(tally["rows"].sum())
+    if sum(rejected.values()) - plan.guests(tally["userless"].sum(), total) > max(total / 10, 4):
         reason, count = Counter(rejected).most_common(1)[0]
-        raise DataError(f"In {count:,} of {tally['rows'].sum():,} rows {reason}. Fix those rows.")
+        raise DataError(f"In {count:,} of {total:,} rows {reason}. Fix those rows.")
 
     values = np.where(np.isin(numbers.values, options.unrated or ()), np.nan, numbers.values)
     counts: dict[Any, Any] = pd.Series(rows).groupby(values).sum().to_dict()

@@ -111,9 +111,50 @@ def test_a_title_beside_the_id_names_the_item():
     assert data.items.author["1"] == "Herbert"
 
 
-def test_one_title_with_two_authors_is_pointed_out():
-    data = read("user,title,author,rating\na,Home,Morrison,4\nb,Home,Robinson,2\n")
-    assert "“Home”, come with more than one author" in str(data.report)
+def test_one_id_with_two_authors_is_pointed_out():
+    data = read("user,item,author,rating\na,b1,Morrison,4\nb,b1,Robinson,2\n")
+    assert "“b1”, come with more than one author" in str(data.report)
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["{user},{day},{item},{rating}", "{at},{user},{item},{rating}", "{day},{user},{item},{rating}"],
+)
+def test_without_a_header_dates_and_row_numbers_are_not_ids(row):
+    cells = [
+        {"at": at, "user": 100 + at // 4, "item": 500 + at % 9, "rating": at * 7 % 5 + 1}
+        for at in range(40)
+    ]
+    data = read(
+        "".join(row.format(day=f"2024-01-{c['at'] % 28 + 1:02}", **c) + "\n" for c in cells)
+    )
+    assert pairs(data) == {(str(c["user"]), str(c["item"])): c["rating"] for c in cells}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "Name,Book 1,Rating 1,Book 2,Rating 2\nana,Dune,5,Kim,3\nben,Dune,4,It,2\n",
+            "several items",
+        ),
+        ("Name,Pick 1,Pick 2,Pick 3\nana,Dune,Kim,It\nben,Dune,It,Emma\n", "several items"),
+        ("title,average_rating,ratings_count\nDune,4.2,9000\nEmma,3.9,800\n", "holds the users"),
+        (
+            "".join(f"{u} " + " ".join(map(str, range(90, 96 + u % 4))) + "\n" for u in range(20)),
+            "length",
+        ),
+    ],
+    ids=["numbered pairs", "numbered picks", "averages", "lists of ids"],
+)
+def test_other_layouts_are_not_misread(text, said):
+    with pytest.raises(rc.DataError, match=said):
+        read(text)
+
+
+@pytest.mark.parametrize("name", ["size", "season", "store"])
+def test_a_detail_of_an_order_is_no_rating(name):
+    assert read(f"customer,product,{name}\na,x,5\na,y,3\nb,x,4\n").implicit
 
 
 def test_what_was_found_repeats_the_reading():

@@ -97,6 +97,15 @@ def test_events_add_up_and_fold_in_as_in_mllib(spark, tmp_path):
         assert_fold_in_is_mllibs(table, data, method)
 
 
+def test_baskets_and_guest_orders_read_as_they_do_locally(spark, tmp_path):
+    rows = [f"{at % 23 if at % 4 else 'NULL'},i{at % 5}|i{at % 7}\n" for at in range(60)]
+    (path := tmp_path / "in.csv").write_text("customer,products\n" + "".join(rows))
+    local = rc.load(path, list_separator="|")
+    with read_ratings(spark, str(path), None, Options(list_separator="|")) as table:
+        assert table.report.counts == local.report.counts and local.report.counts["rejected"] == 30
+        assert table.items.index.equals(local.items.index)
+
+
 def test_the_docs_example_lists_everyone_and_saves_a_sample(spark, tmp_path, monkeypatch):
     club = rc.sample()
     club.to_frame()[:10_000].to_parquet(tmp_path / "ratings.parquet")

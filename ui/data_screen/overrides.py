@@ -122,7 +122,11 @@ def _format(fields: _Fields, prefix: str, names: Mapping[str, str]) -> None:
         "escape": ("Mark before an inner quote", {"\\": "Backslash"} | marks),
         "decimal": ("Decimal mark", {".": "Point: 4.5", ",": "Comma: 4,5"}),
     }
-    typed = {"header_line": "Line of column names", "part": "Sheet, or file in the zip"}
+    typed = {
+        "header_line": "Line of column names",
+        "part": "Sheet, or file in the zip",
+        "list_separator": "Mark between items in one cell",
+    }
     options = [name for name in (*picks, *typed) if prefix + name in OVERRIDES]
     for at, name in enumerate(options):
         if at % ACROSS == 0:
