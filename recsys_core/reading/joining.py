@@ -15,6 +15,7 @@ from recsys_core.reading import names as usual
 from recsys_core.reading.details import Details, typed_frame
 from recsys_core.reading.header import listed
 from recsys_core.reading.ids import blank, matches, positions
+from recsys_core.reading.options import Question
 from recsys_core.reading.wide import SUMMARY_ROW
 
 
@@ -51,7 +52,7 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
         same = usual.squashed(name) == usual.squashed(id_column)
         like_an_id = usual.has_role(name, [role]) or usual.is_label(name)
         # Row numbers match any small ids by chance, so the ratings' own name may match fewer.
-        return share * (1.25 if same else 1), like_an_id, -names.index(name)
+        return share * (1.25 if same else 1), like_an_id
 
     key = max(rows_by, key=merit)
     rows, keys = rows_by[key], columns[key]
@@ -60,6 +61,13 @@ def join(details: Details, ids: pa.Array, role: str, id_column: str, key: str | 
         raise Unmatched(
             f"No column of {details.name} matches the {role}s of the ratings, which look like "
             f"{listed(ids[:3].to_pylist())}. Its columns are {listed(list(columns))}."
+        )
+    rivals = [name for name in rows_by if merit(name) == merit(key)]
+    if any((rows_by[name] != rows).any() for name in rivals):
+        raise Question(
+            f"Several columns of {details.name} match the {role}s equally. Which has their ids?",
+            f"{role}s_key",
+            {name: name for name in rivals},
         )
     first = positions(keys, keys) == np.arange(len(keys))
     empty = blank(keys)

@@ -18,6 +18,7 @@ BLANKS = frozenset(
     {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none"}
     | {"\\n", "unrated", "not rated", "no rating", "not read", "not seen", "unread", "unseen"}
     | {"haven't read", "haven't read it", "haven't seen", "haven't seen it", "didn't read"}
+    | {"dnf", "did not finish", "didn't finish", "absent"}
 )
 _YES = ("yes", "y", "true", "like", "liked", "up", "thumbs up", "👍", "x", "✓")
 _NO = ("no", "n", "false", "dislike", "disliked", "down", "thumbs down", "👎")

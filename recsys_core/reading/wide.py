@@ -14,7 +14,11 @@ from recsys_core.reading.header import Header, listed
 from recsys_core.reading.numbers import rating_of
 from recsys_core.reading.options import Options
 
-SUMMARY_ROW = r"(?i)^(grand )?(totals?|sum|average|avg|mean|median|count)( ratings?)?:?$"
+SUMMARY_ROW = (
+    r"(?i)^(\(blank\)|(grand |overall |club |group )?"
+    r"(totals?|sum|average|avg|mean|median|count|votes)( ratings?| scores?)?:?)$"
+)
+FEWEST_ROWS, FEWEST_COLUMNS, LAST_COLUMNS = 5, 3, 6  # in looking for a column of totals
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def find_wide(header: Header, roles: dict[str, int | None], options: Options) ->
         for at, values in sample.items()
         if values is not None and at != label and not _is_about_the_row(header, at, values)
     }
-    columns = _on_one_scale(rated)
+    columns = _before_totals(header, _on_one_scale(rated))
     if not forced:
         labels = [] if label is None else [cell for cell in header.columns[label] if cell]
         enough = sum(len(rated[at]) > 0 for at in columns) >= (2 if header.named else 5)
@@ -142,7 +146,26 @@ def _is_about_the_row(header: Header, column: int, values: list[float]) -> bool:
     name = header.names[column]
     if header.is_nameless(column):
         return header.named or not values
-    return usual.has_role(name, ["other", "year"]) or usual.is_label(name)
+    summary = bool(re.match(SUMMARY_ROW, name))
+    return summary or usual.has_role(name, ["other", "year"]) or usual.is_label(name)
+
+
+def _before_totals(header: Header, columns: list[int]) -> list[int]:
+    """Stop at a column that adds up, averages or counts those before it, whatever it is called."""
+    if len(header.rows) < FEWEST_ROWS or not header.named:
+        return columns
+    cells = [[rating_of(cell) for cell in header.columns[at][:30]] for at in columns]
+    table = np.array(cells, dtype=float)
+    for place in range(max(len(columns) - LAST_COLUMNS, FEWEST_COLUMNS), len(columns)):
+        counts, own = np.isfinite(table[:place]).sum(axis=0), table[place]
+        sums, shown = np.nansum(table[:place], axis=0), np.isfinite(own) & (counts > 0)
+        # Where a row has one rating, or all agree, any copy of them would look like their mean.
+        shown &= np.fmax.reduce(table[:place]) > np.fmin.reduce(table[:place])
+        totals = np.array([sums, sums / np.maximum(counts, 1), counts])
+        matching = (abs(totals - own)[:, shown] <= 0.051).all(axis=1).any()
+        if matching and shown.sum() >= FEWEST_ROWS and np.ptp(own[shown]):
+            return columns[:place]
+    return columns
 
 
 def _on_one_scale(rated: dict[int, list[float]]) -> list[int]:

@@ -111,3 +111,13 @@ def test_stock_lists(stock):
     assert read_item_ids(file(stock), items) == ["1", "3"]
     with pytest.raises(rc.DataError, match="matches"):
         read_item_ids(file("x\ny\n"), items)
+
+
+def test_two_columns_that_match_equally_well_are_a_question():
+    files = (
+        "user,item,rating\na,1,5\na,2,3\nb,3,4\n",
+        "No,Code,title\n1,3,Kim\n2,1,Dune\n3,2,Emma\n",
+    )
+    with pytest.raises(rc.Question, match="items_key='No' or items_key='Code'"):
+        read(*files)
+    assert list(read(*files, items_key="Code").items.title) == ["Dune", "Emma", "Kim"]

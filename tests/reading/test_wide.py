@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import recsys_core as rc
@@ -23,6 +25,9 @@ WANTED = {
         "Title,Author,Year,ana,ben,cy\nDune,H,1965,5,,1\nEmma,A,1815,,4,5\n1984,O,1949,3,2,\n",
         "Film / Viewer,ana,ben,cy\nDune,5,,1\nEmma,,4,5\n1984,3,2,\n",
         "user,Age,Dune,Emma,1984,Average\nana,9,5,,3,4\nben,8,,4,2,3\ncy,7,1,5,,3\nMean,,3,4.5,2.5,\n",
+        "Sum of stars,Column Labels\nRow Labels,Dune,Emma,1984,(blank),Grand Total\n"
+        "ana,5,,3,,8\nben,,4,2,,6\ncy,1,5,,,6\n(blank),,,,,\nGrand Total,6,9,5,,20\n",
+        "Book,ana,ben,cy,Votes,Club average\nDune,5,DNF,1,2,3\nEmma,,4,5,2,4.5\n1984,3,2,,2,2.5\n",
         "user,Height,Dune,Emma,1984\nana,170,5,,3\nben,181,,4,2\ncy,166,1,5,\n",
         "RecordedDate,ResponseId,Q1_1,Q1_2,Q1_3\nRecorded Date,Response ID,Rate - Dune,Rate - Emma,"
         "Rate - 1984\n2024-01-31,ana,5,,3\n2024-01-31,ben,,4,2\n2024-01-31,cy,1,5,\n",
@@ -36,6 +41,20 @@ def test_wide_tables(text):
     assert pairs(data) == WANTED
     assert data.histories.cells.nnz == len(WANTED)  # a blank is not "has it"
     assert list(data.users.index) == ["ana", "ben", "cy"]
+
+
+@pytest.mark.parametrize("total", ["sum", "mean", "count"])
+def test_a_column_of_totals_is_known_by_its_values(total):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(1, 6, (12, 4)), columns=[*"ABCD"]).rename_axis("user")
+    table = table.mask(random.random(table.shape) < 0.2)
+    data = rc.load(table.assign(Ergebnis=table.agg(total, axis=1).round(1)))
+    assert list(data.items.index) == [*"ABCD"]
+
+
+def test_a_book_that_everyone_gave_four_is_no_count_of_the_four_before_it():
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (8, 4)), columns=[*"ABCD"])
+    assert len(rc.load(table.assign(E=4).rename_axis("user")).items) == 5
 
 
 def test_numbered_rows_and_columns():
