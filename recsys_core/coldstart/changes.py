@@ -21,11 +21,13 @@ class Change(NamedTuple):
 
 
 def change(
-    recommender: Recommender, before: Mapping[str, float | None], item: str, rating: float, n: int
+    recommender: Recommender,
+    after: Mapping[str, float | None],
+    item: str,
+    old: list[str],
+    new: list[str],
 ) -> Change:
-    """The effect on a list of n of adding one rating to those given `before`."""
-    after = {**before, item: rating}
-    old, new = (list(recommender.recommend(history=h, n=n)["item"]) for h in (before, after))
+    """How the answer about `item`, the latest in `after`, turned the `old` list into the `new`."""
     entered = [other for other in new if other not in old]
     left = [other for other in old if other not in new and other != item]
     if not entered:

@@ -42,9 +42,15 @@ def test_nothing_is_asked_twice_and_the_questions_run_out():
     assert sorted(unread) == ["Film 2", "Film 3", "Film 4", "Film 5"]
 
 
+def liking_i1(recommender, before):
+    after = {**before, "i1": 5}
+    old, new = (recommender.recommend(history=given).item.tolist() for given in (before, after))
+    return change(recommender, after, "i1", old, new)
+
+
 def test_an_answer_brings_in_its_camp_and_the_reason_quotes_true_counts():
     data = two_camps()
-    effect = change(rc.train(data, rc.KNN()), {}, "i1", 5, 10)
+    effect = liking_i1(rc.train(data, rc.KNN()), {})
     assert set(camp(effect.entered)) == {1} and 0 in camp(effect.left)
     has = pd.crosstab(data.to_frame().user, data.to_frame().item) > 0
     entrant = has[effect.entered[0]]
@@ -53,9 +59,7 @@ def test_an_answer_brings_in_its_camp_and_the_reason_quotes_true_counts():
 
 
 def test_a_topic_model_explains_a_change_by_topic():
-    assert (
-        "taste for Odd" in change(rc.train(two_camps(), rc.Profile()), {"i0": 1}, "i1", 5, 10).why
-    )
+    assert "taste for Odd" in liking_i1(rc.train(two_camps(), rc.Profile()), {"i0": 1}).why
 
 
 def test_shrinking_demotes_a_fluke():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import pandas as pd
 import streamlit as st
 
 import recsys_core as rc
@@ -43,7 +44,7 @@ def draw(data: rc.Dataset) -> None:
     with card:
         _question(recommender, history)
 
-    top = cache.call(recommender.recommend, history=history, n=LENGTH, reasons=bool(history))
+    top = _top(recommender, history)
     headline.subheader(_headline(top["title"].tolist(), len(history)))
     effects = _effects(recommender, imported, rated)
     fresh = next(iter(effects.values())).entered if effects else []
@@ -61,6 +62,10 @@ def draw(data: rc.Dataset) -> None:
     elif not history and not data.implicit:
         averages.draw(data)
     show.how_it_works(HOW_IT_WORKS)
+
+
+def _top(recommender: rc.Recommender, history: Mapping[str, float | None]) -> pd.DataFrame:
+    return cache.call(recommender.recommend, history=history, n=LENGTH, reasons=bool(history))
 
 
 def _headline(titles: list[str], answered: int) -> str:
@@ -110,9 +115,10 @@ def _effects(
     given = list(rated.items())
     effects: dict[str, Change] = {}
     while given and len(effects) < EXPLAINED:
-        item, rating = given.pop()
+        after, (item, _) = {**imported, **dict(given)}, given.pop()
         before = {**imported, **dict(given)}
-        effects[item] = cache.call(change, recommender, before, item, rating, LENGTH)
+        old, new = (_top(recommender, history)["item"].tolist() for history in (before, after))
+        effects[item] = cache.call(change, recommender, after, item, old, new)
     return effects
 
 
