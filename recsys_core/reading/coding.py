@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recsys_core.arrays import Ints
-from recsys_core.reading.table import as_text
+from recsys_core.reading.table import as_text, is_composite
 
 _PADDING = " \t\n\r\0\u00a0\u200b\u202f\u3000\ufeff"
 FLUSH_ROWS = 1 << 21
@@ -33,7 +33,8 @@ def gather(values: np.ndarray, places: Ints, out: np.ndarray | None = None) -> n
     """`values[places]`, which NumPy does slowly for 32-bit places."""
     out = np.empty(len(places), values.dtype) if out is None else out
     for start in range(0, len(places), STEP):
-        out[start : start + STEP] = values.take(places[start : start + STEP])
+        run = slice(start, start + STEP)
+        values.take(places[run].astype(np.intp), out=out[run], mode="wrap")  # "raise" would copy
     return out
 
 
@@ -46,7 +47,7 @@ def tally(codes: Ints, size: int) -> Ints:
 def _hashable(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    return as_text(column) if pa.types.is_nested(column.type) else column
+    return as_text(column) if is_composite(column.type) else column
 
 
 def encode(column: pa.Array) -> pa.DictionaryArray:

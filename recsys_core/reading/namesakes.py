@@ -34,18 +34,17 @@ class FullNames:
     @classmethod
     def of(cls, table: Rows, header: Header, user_column: str | None) -> FullNames | None:
         first, last = (usual.first(header.names, role) for role in ("first name", "surname"))
-        wanted = user_column == FULL_NAME or not (user_column or usual.best(header.names, "user"))
-        return (
-            cls(table, first, last) if wanted and first is not None and last is not None else None
-        )
+        if first is None or last is None:
+            return None
+        others = [name for at, name in enumerate(header.names) if at not in (first, last)]
+        surer = user_column or usual.best(others, "user") or any(map(usual.is_label, others))
+        return cls(table, first, last) if user_column == FULL_NAME or not surer else None
 
     def header(self, header: Header) -> Header:
         def joined(row: Row) -> Row:
             cells = row.cells + [""] * (len(header.names) - len(row.cells))
-            cells[self.first], cells[self.last] = (
-                f"{cells[self.first]} {cells[self.last]}".strip(),
-                "",
-            )
+            cells[self.first] = f"{cells[self.first]} {cells[self.last]}".strip()
+            cells[self.last] = ""
             return Row(row.line, cells)
 
         names = [FULL_NAME if at == self.first else name for at, name in enumerate(header.names)]
@@ -60,6 +59,8 @@ class FullNames:
             )
             return batch.select(range(len(span.columns)))
 
+        if self.first not in span.columns:
+            return self.table.batches(span)
         wider = replace(span, columns=[*span.columns, self.last])
         return (partial(join, job) for job in self.table.batches(wider))
 
@@ -88,7 +89,8 @@ def tell_titles_apart(columns: dict[str, Coded]) -> list[str]:
             works[titles[at]].append(spelled[at])
     shared = {title for title, found in works.items() if title and len(found) > 1}
     # If most titles vary, the column is about the rating: its writer, or when it was given.
-    if not shared or len(shared) > max(np.count_nonzero(items.counts > 1) / 2, 1):
+    varied = len(shared) if role == "author" else len(pairs) - len(items.texts)
+    if not shared or varied > max(np.count_nonzero(items.counts > 1) / 2, 1):
         return []
     for at, title in enumerate(titles):
         if title in shared:

@@ -156,15 +156,20 @@ def _cell_text(cell: object) -> object:
         return str(int(cell))
     if isinstance(cell, list | tuple | np.ndarray):
         return "|".join(map(str, cell))
-    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
+
+
+def is_composite(kind: pa.DataType) -> bool:
+    """Lists, UUIDs and the like, which Arrow can neither hash nor spell."""
+    return pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)
 
 
 def as_text(column: pa.Array) -> pa.Array:
     """Cells of any type as they would be written, with blanks for missing ones."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if pa.types.is_nested(column.type):
-        column = to_arrow(column.to_pandas())
+    if is_composite(column.type) or "binary" in str(column.type):
+        column = to_arrow(pd.Series(column.to_pylist(), dtype=object))
     text = column.cast(pa.large_string())
     if pa.types.is_floating(column.type):
         numbers = column.to_numpy(zero_copy_only=False)

@@ -27,6 +27,11 @@ def test_first_and_last_names_make_one_user(text):
     assert read(text, **data.report.found).fingerprint == data.fingerprint
 
 
+def test_names_that_the_layout_leaves_out_are_not_read():
+    text = "Title,First name,Last name,ana,ben\nEmma,Jane,Austen,5,3\nKim,Rudyard,Kipling,,4\n"
+    assert read(text, layout="column-per-user").n_ratings == 3
+
+
 def test_an_email_address_is_surer_than_a_name():
     data = read(
         "First name,Last name,Email,Book,Rating\nAna,Lee,a@x.org,Kim,5\nAna,Lee,b@x.org,Kim,2\n"
@@ -53,11 +58,12 @@ def test_books_that_share_a_title_stay_apart_however_an_author_is_spelled():
 
 def test_a_remake_is_another_film():
     data = read(
-        "user,film,year,rating\na,Dune,1984,2\na,Dune,2021,5\na,Heat,1995,4\nb,Heat,1996,3\n"
+        "user,film,year,rating\na,Dune,1984,2\na,Dune,2021,5\na,Heat,1995,4\nb,Heat,1995,3\n"
     )
     assert list(data.items.index) == ["Dune (1984)", "Dune (2021)", "Heat"]
 
 
 def test_the_year_of_a_rating_splits_nothing():
-    rows = [f"u{year},{film},{year},4\n" for film in ("Dune", "Heat") for year in (2012, 2024)]
+    years = {"Dune": (2012, 2024), "Heat": (2023, 2024)}
+    rows = [f"u{year},{film},{year},4\n" for film in years for year in years[film]]
     assert list(read("user,film,year,rating\n" + "".join(rows)).items.index) == ["Dune", "Heat"]

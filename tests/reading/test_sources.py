@@ -2,11 +2,14 @@ import datetime
 import gzip
 import io
 import random
+import uuid
 import zipfile
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlsxwriter
+from pyarrow import parquet
 
 import recsys_core as rc
 from recsys_core.reading import limits
@@ -202,3 +205,16 @@ def test_reading_reports_its_progress_and_can_be_cancelled(kind, tmp_path):
 
     with pytest.raises(rc.Cancelled):
         rc.load(path, progress=cancel)
+
+
+def test_parquet_with_uuids_and_raw_bytes(tmp_path):
+    people = [uuid.UUID(int=2**127 + number) for number in (1, 1, 2)]
+    columns = {
+        "user": pa.array([person.bytes for person in people], pa.uuid()),
+        "item": [b"\xfe", b"\xff", b"Dune"],
+        "rating": [5, 3, 4],
+        "thumbnail": [b"\x89PNG", None, b"\xff\xd8"],
+    }
+    parquet.write_table(pa.table(columns), tmp_path / "r.parquet")
+    wanted = zip(map(str, people), ["\\xfe", "\\xff", "Dune"], strict=True)
+    assert pairs(rc.load(tmp_path / "r.parquet")) == dict(zip(wanted, [5, 3, 4], strict=True))

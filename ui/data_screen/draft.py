@@ -15,7 +15,7 @@ from recsys_core.dataset import Dataset
 from recsys_core.errors import RecsysError
 from recsys_core.overview import cells_frame
 from recsys_core.preparation import prepare
-from recsys_core.progress import Progress
+from recsys_core.progress import Progress, Step
 from recsys_core.reading.loading import load, preview
 from recsys_core.reading.options import Options
 from ui.workspace import Workspace
@@ -81,7 +81,9 @@ class Draft:
         ratings, items, users = map(self.files.get, ("ratings", "items", "users"))
         assert ratings is not None
         data = load(ratings, items, users, progress=progress, **self.reading)
-        return prepare(data, **self.preparation)
+        data = prepare(data, **self.preparation)
+        progress(Step(1.0, "Done"))  # the last chance to cancel
+        return data
 
     def previews(self) -> dict[str, pd.DataFrame]:
         """The top of each file that can at least be split into columns."""
