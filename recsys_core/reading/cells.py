@@ -55,7 +55,7 @@ def read_cells(table: Rows, plan: Plan, progress: Progress) -> Cells:
     month_first, day_first = bytearray(), None
     lines, faults, labels = [], [], defaultdict(list)
     for piece in each_batch(table, plan.span, work):
-        progress(Step(table.share_read, "Reading rows"))
+        progress(Step(table.share_read, "Splitting rows"))
         for role, part in piece.columns.items():
             coders[role].add(part)
         for role, part in piece.labels.items():
