@@ -94,7 +94,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         f"|(row|order|invoice|review|rating|transaction|response|record){_ID}",
     ),
 }
-_LABEL = re.compile(f"(first|last)?name|(response)?{_ID}|nom|nombre")
+_LABEL = re.compile(f"name|(response)?{_ID}|nom|nombre")
 _PATTERNS = {role: [re.compile(p) for p in patterns] for role, patterns in ROLES.items()}
 
 
@@ -132,7 +132,7 @@ def has_role(name: str, roles: Sequence[str] = tuple(ROLES)) -> bool:
 
 def is_label(name: str) -> bool:
     """A name such as "id" or "name", which does not say whose."""
-    return bool(_LABEL.fullmatch(_stem(name)))
+    return bool(_LABEL.fullmatch(_stem(name))) or has_role(name, ["first name", "surname"])
 
 
 def is_code(name: str) -> bool:

@@ -67,3 +67,9 @@ def test_the_year_of_a_rating_splits_nothing():
     years = {"Dune": (2012, 2024), "Heat": (2023, 2024)}
     rows = [f"u{year},{film},{year},4\n" for film in years for year in years[film]]
     assert list(read("user,film,year,rating\n" + "".join(rows)).items.index) == ["Dune", "Heat"]
+
+
+@pytest.mark.parametrize("name", ["Surname", "Vorname", "Given name"])
+def test_one_part_of_a_name_is_enough_for_a_user(name):
+    data = read(f"{name},Book,Rating\nRuiz,Dune,5\nLee,Dune,2\nLee,Emma,4\n")
+    assert list(data.users.index) == ["Lee", "Ruiz"]
