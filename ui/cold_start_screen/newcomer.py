@@ -115,8 +115,9 @@ def _effects(
     given = list(rated.items())
     effects: dict[str, Change] = {}
     while given and len(effects) < EXPLAINED:
-        after, (item, _) = {**imported, **dict(given)}, given.pop()
+        item, rating = given.pop()
         before = {**imported, **dict(given)}
+        after = {**before, item: rating}
         old, new = (_top(recommender, history)["item"].tolist() for history in (before, after))
         effects[item] = cache.call(change, recommender, after, item, old, new)
     return effects
